@@ -1,0 +1,1 @@
+"""Chat platforms and the terminal. An adapter only translates."""

@@ -1,0 +1,70 @@
+"""What comes out of the agent."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from agent.plan.plan import Plan
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    UNSURE = "unsure"
+    CLARIFY = "clarify"
+    DECLINED = "declined"
+    CHAT = "chat"
+    REFUSED = "refused"
+    ERROR = "error"
+
+
+class Route(StrEnum):
+    SAVED = "saved"
+    CACHED = "cached"
+    DIRECT = "direct"
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class Result:
+    """Rows as the database gave them."""
+
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[Any, ...], ...] = ()
+    truncated: bool = False
+
+    @property
+    def is_single_value(self) -> bool:
+        return len(self.rows) == 1 and len(self.columns) == 1
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`text` states a single value or an empty result in full; for a table it is a caption, or empty."""
+
+    status: Status
+    text: str
+    route: Route | None = None
+    reading: str | None = None  # how the question was read, with notes on cut or cached rows
+    sql: str | None = None  # runnable as it stands; the withheld guess when unsure
+    result: Result = Result()
+    plan: Plan | None = None
+    choices: tuple[str, ...] = ()  # for `clarify`: each is a whole question, ready to ask
+    model_calls: int = 0
+    ms: float = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What the agent is waiting for. Never sent on the way to an answer that needs no model."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A model's sentence on the table just answered, with its figures checked."""
+
+    text: str
+
+
+Event = Progress | Answer | Summary

@@ -1,0 +1,1 @@
+"""What may be lost: plans, results and conversations."""

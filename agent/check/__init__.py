@@ -1,0 +1,1 @@
+"""Step 4: does the query say what the question said?"""

@@ -1,0 +1,1 @@
+"""The model server, the queue for it, and the reading of its replies."""

@@ -1,0 +1,1 @@
+"""Step 2: find the query that answers a question."""

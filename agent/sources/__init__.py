@@ -1,0 +1,1 @@
+"""The databases that can be asked, and what is known of each."""

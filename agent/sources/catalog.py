@@ -1,0 +1,82 @@
+"""What is known of a database: tables, columns, joins and a sample of stored values."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+Dialect = Literal["postgres", "sqlite"]
+
+
+class Kind(StrEnum):
+    TEXT = "text"  # enums too
+    INTEGER = "integer"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    TIME = "time"  # a date or a moment, however it is stored: see Clock
+    OTHER = "other"
+
+
+class Clock(StrEnum):
+    """How a column of times is stored. In SQLite the first three are text, told apart by sample."""
+
+    DATE = "date"  # 2027-01-31
+    NAIVE = "naive"  # 2027-01-31 09:30:00, in the source's `naive_timezone`
+    AWARE = "aware"  # timestamptz; in SQLite any other ISO 8601 text, which only datetime() can compare
+    EPOCH_S = "epoch_s"
+    EPOCH_MS = "epoch_ms"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    table: str  # the key of its table
+    name: str
+    type: str  # as the database spells it
+    kind: Kind
+    clock: Clock | None = None
+    nullable: bool = True
+    unique: bool = False  # by a key or an index on this column alone
+    comment: str = ""
+    hidden: bool = False
+    values: tuple[str, ...] = ()  # distinct stored text, commonest first; never of a hidden column
+    all_values: bool = False  # `values` is everything that the column held when it was read
+    repeats: bool = False  # the sample held some value twice
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    key: str  # the name, or `schema.name` where the bare name would not find it
+    schema: str
+    name: str
+    columns: tuple[Column, ...]
+    primary_key: tuple[str, ...] = ()
+    rows: int = 0  # an estimate
+    comment: str = ""
+    is_view: bool = False
+
+    def column(self, name: str) -> Column | None:
+        """The exact spelling if there is one, or else any letter case."""
+        matches = [column for column in self.columns if column.name.lower() == name.lower()]
+        return next((column for column in matches if column.name == name), matches[0] if matches else None)
+
+
+@dataclass(frozen=True)
+class Join:
+    """Many rows of `child` refer to one row of `parent`."""
+
+    child: str
+    child_columns: tuple[str, ...]
+    parent: str
+    parent_columns: tuple[str, ...]
+    declared: bool = True  # or else inferred from names
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    dialect: Dialect
+    version: str  # changes with the schema, and is the same in every process
+    tables: dict[str, Table]
+    joins: tuple[Join, ...] = ()
+
+    def find(self, name: str, schema: str = "") -> Table | None:
+        """The table that a query means by this name: the exact spelling, or else any letter case."""
+        raise NotImplementedError

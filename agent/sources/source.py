@@ -1,0 +1,45 @@
+"""What the agent needs of a database."""
+
+from typing import Protocol
+
+from pydantic import PositiveFloat, PositiveInt, SecretStr
+
+from agent.answer import Result
+from agent.options import Options
+from agent.question import Rights
+from agent.sources.catalog import Catalog
+
+
+class Limits(Options):
+    connect_timeout_s: PositiveFloat = 5
+    query_timeout_s: PositiveFloat = 10
+    connections: PositiveInt = 5
+    max_rows: PositiveInt = 100
+    max_result_bytes: PositiveInt = 8_000_000
+
+
+class SourceOptions(Options):
+    url: SecretStr
+    description: str = ""
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    hide_columns: tuple[str, ...] = ()
+    show_columns: tuple[str, ...] = ()
+    allow_functions: tuple[str, ...] = ()
+    naive_timezone: str = "UTC"
+
+
+class Source(Protocol):
+    name: str
+    options: SourceOptions
+
+    async def catalog(self, rights: Rights) -> Catalog:
+        """What these rights may see, with no hidden column. The same object until something changes."""
+
+    async def guard(self, sql: str, rights: Rights) -> None:
+        """Raise RefusedError, or QueryError if it doesn't parse or names a table that doesn't exist."""
+
+    async def run(self, sql: str, rights: Rights, max_rows: int | None = None) -> Result:
+        """Guard the query, then run it within the limits."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Step 6: put the rows, and how the question was read, into words."""
