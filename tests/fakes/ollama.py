@@ -31,6 +31,7 @@ class FakeOllama:
     """Has the two default models. A chat request with no reply scripted gets a 500."""
 
     def __init__(self):
+        self.version = "0.24.0"
         self.models = {}  # name: what /api/show says
         self.loaded = {}  # name: context length
         self.requests = []  # the bodies of the chat requests that asked for a reply
@@ -70,13 +71,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.fake = self.server.fake
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         self.fake.traffic.append((self.path, self.headers, body))
-        routes = {"/api/ps": self.ps, "/api/show": self.show, "/api/chat": self.chat, "/api/pull": self.pull}
+        routes = {f"/api/{r.__name__}": r for r in (self.version, self.ps, self.show, self.chat, self.pull)}
         if self.path in routes:
             routes[self.path](body)
         else:
             self.send(404, "404 page not found")
 
     do_POST = do_GET
+
+    def version(self, _):
+        self.send(200, {"version": self.fake.version})
 
     def ps(self, _):
         models = [{"name": n, "model": n, "context_length": size} for n, size in self.fake.loaded.items()]

@@ -1,0 +1,36 @@
+"""What is said to a model, and what comes back."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Role = Literal["chat", "sql"]
+
+# Tokenizers split numbers into digits, and may spend a token on each byte of a rare character.
+_TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| +(?=[ \d])|[^ ]")
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str  # system, user or assistant
+    content: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON schema
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str  # with no thinking; where code or JSON was wanted, with no fence or prose around the fence
+    arguments: dict[str, Any] | None = None  # of the tool's call, or the object that fits the schema
+    complete: bool = True  # false if what was wanted was cut off, or the model looped
+    logprobs: tuple[float, ...] = ()  # of each token that the model wrote
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs high."""
+    return len(_TOKEN.findall(text.encode(errors="replace")))

@@ -1,0 +1,184 @@
+"""Ollama's HTTP API. Its Python client can't send `truncate` or `shift`, and hides `remote_host`."""
+
+import json
+import re
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from agent.errors import RefusedError, UnavailableError
+from agent.models.address import parse_address
+from agent.models.options import ModelOptions
+
+CONNECT_TIMEOUT_S = 3
+LOOKUP_TIMEOUT_S = 15
+OLDEST_VERSION = (0, 13)  # older ones may ignore `truncate`, and cut a long prompt in silence
+
+Json = dict[str, Any]
+
+
+class MissingModelError(UnavailableError):
+    def __init__(self, *names: str) -> None:
+        commands = " and ".join(f"`ollama pull {name}`" for name in names)
+        super().__init__(f"Ollama does not have {' or '.join(names)}: run {commands}.")
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    capabilities: tuple[str, ...]
+    family: str
+
+
+class Ollama:
+    """Talks only to a server and to models that the settings allow."""
+
+    def __init__(self, options: ModelOptions) -> None:
+        self._options = options
+        address = parse_address(options.host)
+        self._url = address.url
+        if not address.is_local and not options.allow_remote:
+            raise UnavailableError(
+                f"Ollama at {self._url} is not on this machine: "
+                "set models.allow_remote = true to send it questions, schemas and rows."
+            )
+        self._http = httpx.AsyncClient(
+            auth=address.login,
+            headers={"Content-Type": "application/json"},
+            trust_env=not address.is_local,  # HTTP_PROXY must not carry a local prompt off the machine
+        )
+
+    async def check_version(self) -> None:
+        version = str((await self._call("version")).get("version"))
+        numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+        if not numbers:
+            raise self._not_ollama()
+        if (0, 0) < numbers < OLDEST_VERSION:  # a build from source is 0.0.0
+            raise UnavailableError(
+                f"Ollama {version} is too old: update it from https://ollama.com/download."
+            )
+
+    async def describe(self, model: str) -> ModelInfo:
+        _refuse_cloud_tag(model)
+        shown = await self._call("show", {"model": model})
+        if shown.get("remote_host"):
+            raise _cloud_error(model)
+        info = ModelInfo(tuple(shown.get("capabilities", ())), shown.get("details", {}).get("family", ""))
+        if "completion" not in info.capabilities:
+            raise UnavailableError(f"{model} can't chat: choose another model, like qwen3:8b.")
+        return info
+
+    async def is_loaded(self, model: str) -> bool:
+        running = (await self._call("ps")).get("models") or ()
+        return any(entry["name"].lower() in (model.lower(), f"{model.lower()}:latest") for entry in running)
+
+    async def chat(self, body: Json) -> Json:
+        return await self._call("chat", body, self._options.timeout_s)
+
+    async def pull(self, model: str) -> AsyncIterator[tuple[int, int]]:
+        _refuse_cloud_tag(model)
+        layers: dict[str, Json] = {}
+        request = self._request("pull", {"model": model}, self._options.timeout_s)
+        with self._translated():
+            response = await self._http.send(request, stream=True)
+            try:
+                async for line in response.aiter_lines():
+                    step = self._parse(response, line)
+                    if "error" in step:
+                        raise UnavailableError(
+                            f"Ollama could not download {model} ({_one_line(step['error'])}): "
+                            "check the name, the network and the free disk space."
+                        )
+                    if step.get("status") == "success":
+                        return
+                    if "total" in step:
+                        layers[step["digest"]] = step
+                        completed = sum(layer.get("completed", 0) for layer in layers.values())
+                        yield completed, sum(layer["total"] for layer in layers.values())
+            finally:
+                await response.aclose()
+        raise UnavailableError(f"The download of {model} stopped early: `ollama pull {model}` resumes it.")
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def _call(self, path: str, body: Json | None = None, timeout_s: float | None = None) -> Json:
+        with self._translated(body["model"] if body and timeout_s else None):
+            response = await self._http.send(self._request(path, body, timeout_s or LOOKUP_TIMEOUT_S))
+        answer = self._parse(response, response.text)
+        if response.is_success and "error" not in answer:
+            return answer
+        if body is None or "error" not in answer:
+            raise self._not_ollama()
+        raise _model_error(body["model"], response.status_code, _one_line(answer["error"]))
+
+    def _request(self, path: str, body: Json | None, timeout_s: float) -> httpx.Request:
+        return self._http.build_request(
+            "POST" if body else "GET",
+            f"{self._url}/api/{path}",
+            content=json.dumps(body) if body else None,  # httpx's own encoder fails on half an emoji
+            timeout=httpx.Timeout(timeout_s, connect=CONNECT_TIMEOUT_S),
+        )
+
+    def _parse(self, response: httpx.Response, text: str) -> Json:
+        if response.status_code in (401, 403):
+            raise UnavailableError(f"Ollama at {self._url} refused us: check the login in OLLAMA_HOST.")
+        try:
+            answer = json.loads(text)
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict):
+            raise self._not_ollama()
+        return answer
+
+    @contextmanager
+    def _translated(self, running_model: str | None = None) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+            raise UnavailableError(
+                f"Ollama is not running at {self._url}: "
+                "install it from https://ollama.com/download and run `ollama serve`, or set OLLAMA_HOST."
+            ) from None
+        except httpx.HTTPError as error:
+            if running_model and isinstance(error, httpx.TimeoutException):
+                raise UnavailableError(
+                    f"{running_model} took over {self._options.timeout_s:g} s: "
+                    "choose a smaller model or raise models.timeout_s."
+                ) from None
+            raise UnavailableError(f"Ollama at {self._url} stopped answering: restart it.") from None
+
+    def _not_ollama(self) -> UnavailableError:
+        return UnavailableError(f"What answers at {self._url} is not Ollama: check OLLAMA_HOST.")
+
+
+def _model_error(model: str, status: int, reason: str) -> Exception:
+    if status == 404:
+        return MissingModelError(model)
+    if status == 503:
+        return UnavailableError("Ollama is overloaded: ask again in a minute.")
+    if "context length" in reason:
+        return RefusedError(
+            f"This is more than {model} can read at once: ask something narrower or raise models.context_tokens."
+        )
+    if "memory" in reason:
+        return UnavailableError(f"{model} does not fit in memory ({reason}): choose a smaller model.")
+    return UnavailableError(f"Ollama could not run {model} ({reason}): see Ollama's log.")
+
+
+def _refuse_cloud_tag(model: str) -> None:
+    """Before any request, since Ollama forwards even a look-up of such a name."""
+    if re.search(r":([^:/]*-)?cloud$", model, re.IGNORECASE):
+        raise _cloud_error(model)
+
+
+def _cloud_error(model: str) -> UnavailableError:
+    return UnavailableError(
+        f"{model} runs in Ollama's cloud, where your data would go: choose a local model."
+    )
+
+
+def _one_line(reason: object) -> str:
+    return " ".join(str(reason).split())[:200]
