@@ -1,0 +1,1 @@
+"""The made-up blog that `rowcall demo` asks about."""
