@@ -1,0 +1,80 @@
+"""How an answer reads, on every platform: the number or table first, then how the question was read."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from adapters.messages import Offer, Reply, Stage
+from adapters.tables import clip, draw_table, units
+from adapters.values import printable
+from agent.answer import Answer, Event, Progress, Status, Summary
+
+RUN_GUESS = Offer("guess", "run my best guess anyway")
+SHOW_GUESS = Offer("sql", "see its query")
+
+# In UTF-16 units. Together they leave a table at least a quarter of the smallest message.
+_CAPTION_ROOM = 500
+_NOTE_ROOM = 600
+_NEXT_STEPS_ROOM = 1000
+_SPARE_ROOM = 100  # for line breaks, and the sentence on what was cut
+
+
+class Style(Enum):
+    TEXT = auto()
+    CODE = auto()
+    NOTE = auto()
+
+
+@dataclass(frozen=True)
+class Part:
+    style: Style
+    text: str
+
+
+def present(event: Event) -> Reply:
+    match event:
+        case Progress():
+            return Reply(event.text, stage=Stage.PROGRESS)
+        case Summary():
+            return Reply(event.text, stage=Stage.SUMMARY)
+        case Answer():
+            result = event.result
+            return Reply(
+                event.text,
+                table=result if result.rows and result.columns and not result.is_single_value else None,
+                note=event.reading or "",
+                choices=event.choices,
+                offers=(RUN_GUESS, SHOW_GUESS) if event.status is Status.UNSURE and event.plan else (),
+            )
+
+
+def next_steps(reply: Reply, prefix: str) -> str:
+    """The numbered choices and the offers. `prefix` is what this platform wants before a command."""
+    lines = [f"{number}. {choice}" for number, choice in enumerate(reply.choices, 1)]
+    if reply.choices:
+        # `/1` would be a command on Telegram, where a bare number is enough.
+        example = f"{prefix}1" if prefix.endswith(" ") else "1"
+        lines.append(f"Send a number, like {example}, to pick one.")
+    lines += [f"Send {prefix}{offer.command} to {offer.effect}." for offer in reply.offers]
+    return printable("\n".join(lines))
+
+
+def lay_out(reply: Reply, room: int, prefix: str) -> list[Part]:
+    """The parts of one chat message, none empty, within `room` UTF-16 units in all."""
+    note = clip(printable(reply.note), _NOTE_ROOM)
+    steps = clip(next_steps(reply, prefix), _NEXT_STEPS_ROOM)
+    room -= units(note) + units(steps) + _SPARE_ROOM
+    text = clip(printable(reply.text), _CAPTION_ROOM if reply.table or reply.code else room)
+    room -= units(text)
+    if reply.table:
+        code, cut = draw_table(reply.table, room)
+    else:
+        code = clip(printable(reply.code), room)
+        cut = "Cut to fit one message." if code != printable(reply.code) else ""
+    parts = [
+        (Style.TEXT, text),
+        (Style.CODE, code),
+        (Style.NOTE, cut),
+        (Style.NOTE, note),
+        (Style.TEXT, steps),
+    ]
+    return [Part(style, text) for style, text in parts if text.strip()] or [Part(Style.TEXT, "(blank)")]

@@ -1,0 +1,78 @@
+"""A stored value as JSON, or as text for people."""
+
+import json
+import math
+import re
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+Json = None | bool | int | float | str | list["Json"] | dict[str, "Json"]
+
+# Controls, halves of surrogate pairs, and the marks that reverse the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_PADDED_FRACTION = re.compile(r"-?\d+\.\d{11,}")  # PostgreSQL gives a quotient 16 places or more
+_ENDLESS_FRACTION = re.compile(r"(-?\d+\.0*+\d{4})\d{7,}")
+
+
+def as_json(value: object) -> Json:
+    """Exact, and valid JSON whatever the type."""
+    match value:
+        case float() if not math.isfinite(value):
+            return str(Decimal(value))
+        case None | bool() | int() | float() | str():
+            return value
+        case Decimal():
+            return format(value, "f")
+        case date() | time():
+            return value.isoformat()
+        case timedelta():
+            return _iso_duration(value)
+        case bytes():
+            return "\\x" + value.hex()
+        case list() | tuple():
+            return [as_json(item) for item in value]
+        case dict():
+            return {str(key): as_json(item) for key, item in value.items()}
+    return str(value)
+
+
+def as_cell(value: object) -> str:
+    """One printable line. Wherever digits were left out, it ends in an ellipsis."""
+    match value:
+        case None:
+            return "NULL"
+        case float() if math.isfinite(value):
+            return _shorten(f"{value:.15g}" if abs(value) < 1e15 else repr(value))
+        case Decimal():
+            return _shorten(format(value, "f"))
+        case datetime():
+            return value.isoformat(" ", "seconds")
+        case timedelta():
+            return f"-{-value}" if value.days < 0 else str(value)
+    plain = as_json(value)
+    text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
+    return printable(" ".join(text.split()))
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def printable(text: str) -> str:
+    """Text that can be encoded, and that no terminal takes for an order."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\t", " "))
+
+
+def _shorten(number: str) -> str:
+    if _PADDED_FRACTION.fullmatch(number):
+        number = number.rstrip("0").removesuffix(".")
+    endless = _ENDLESS_FRACTION.fullmatch(number)
+    return f"{endless[1]}…" if endless else number
+
+
+def _iso_duration(interval: timedelta) -> str:
+    length = abs(interval)
+    minutes, seconds = divmod(length.seconds, 60)
+    fraction = f".{length.microseconds:06}".rstrip("0").rstrip(".")
+    sign = "-" if interval.days < 0 else ""
+    return f"{sign}P{length.days}DT{minutes // 60}H{minutes % 60}M{seconds}{fraction}S"
