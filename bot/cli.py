@@ -1,0 +1,134 @@
+"""The command line. Each command imports its own body, so that none pays for another's libraries."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from agent.errors import RowcallError
+from bot.logs import start_logging
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+app = typer.Typer(
+    help="Ask your database in Slack, Telegram or the terminal, with models that run on your own machine.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Config = Annotated[Path | None, Option(metavar="FILE", help="The settings, if not ./rowcall.toml.")]
+Database = Annotated[
+    str | None,
+    Option(metavar="URL", help="postgresql://..., sqlite:///... or a path, in place of the sources."),
+]
+MaxRows = Annotated[int | None, Option(min=1, metavar="N", help="Return at most this many rows.")]
+Json = Annotated[bool, Option("--json", help="Print the answer as JSON.")]
+Batch = Annotated[bool, Option("--batch", help="Read one JSON request a line; print one answer a line.")]
+NoModel = Annotated[bool, Option("--no-model", help="Answer only what needs no model.")]
+
+
+@app.command()
+def demo(config: Config = None, no_model: NoModel = False) -> None:
+    """Chat with a built-in blog database. Needs no settings."""
+    from bot.chat import run_demo
+
+    _run(run_demo(_settings(config), use_models=not no_model))
+
+
+@app.command()
+def chat(
+    db: Database = None, config: Config = None, max_rows: MaxRows = None, no_model: NoModel = False
+) -> None:
+    """Chat with your database in the terminal."""
+    from bot.chat import run_chat
+
+    _run(run_chat(_settings(config, db, max_rows), use_models=not no_model))
+
+
+@app.command()
+def ask(
+    question: Annotated[list[str] | None, Argument(metavar="QUESTION", show_default=False)] = None,
+    db: Database = None,
+    config: Config = None,
+    max_rows: MaxRows = None,
+    as_json: Json = False,
+    batch: Batch = False,
+    no_model: NoModel = False,
+    fresh: Annotated[bool, Option("--fresh", help="Pass over cached results.")] = False,
+) -> None:
+    """Ask one question."""
+    from bot import oneshot
+
+    _need_one("a question", given=question is not None, batch=batch)
+    text = " ".join(question) if question else None
+    settings = _settings(config, db, max_rows)
+    _run(oneshot.ask(settings, text, as_json=as_json, use_models=not no_model, fresh=fresh))
+
+
+@app.command()
+def sql(
+    query: Annotated[str | None, Argument(metavar="SQL", show_default=False)] = None,
+    db: Database = None,
+    config: Config = None,
+    max_rows: MaxRows = None,
+    as_json: Json = False,
+    batch: Batch = False,
+    question: Annotated[str | None, Option(help="Mend the query, and check it against this.")] = None,
+    source: Annotated[str | None, Option(metavar="NAME", help="Which source, if there are several.")] = None,
+) -> None:
+    """Run your own query through the guard."""
+    from bot import oneshot
+
+    _need_one("a query", given=query is not None, batch=batch)
+    settings = _settings(config, db, max_rows)
+    _run(oneshot.run_sql(settings, query, as_json=as_json, question=question, source=source))
+
+
+@app.command()
+def serve(db: Database = None, config: Config = None) -> None:
+    """Answer in Slack and Telegram, until stopped."""
+    from bot.serve import run_server
+
+    start_logging(server=True)
+    _run(run_server(_settings(config, db)))
+
+
+def main() -> None:
+    start_logging()
+    try:
+        app()
+    except RowcallError as error:
+        sys.exit(str(error))
+    except Exception:
+        # Through the log, since Python's own traceback could quote a token.
+        logging.getLogger(__name__).exception("This is a bug in rowcall; please report it.")
+        sys.exit(1)
+
+
+def _settings(config: Path | None, db: str | None = None, max_rows: int | None = None) -> "Settings":
+    from bot.settings import load_settings
+
+    settings = load_settings(config)
+    if db is not None:
+        settings = settings.on_database(db)
+    return settings.with_max_rows(max_rows) if max_rows else settings
+
+
+def _need_one(argument: str, *, given: bool, batch: bool) -> None:
+    if given == batch:
+        print(f"Give either {argument}, in quotes, or --batch to read from standard input.", file=sys.stderr)
+        raise typer.Exit(2)
+
+
+def _run(command: Coroutine[Any, Any, int | None]) -> NoReturn:
+    if sys.platform == "win32":  # psycopg can't use the default loop there
+        asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
+    raise typer.Exit(asyncio.run(command) or 0)

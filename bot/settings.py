@@ -1,0 +1,158 @@
+"""The settings: rowcall.toml, overridden by ROWCALL_* variables, which may come from .env."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from dotenv import load_dotenv
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+from tzlocal import get_localzone_name
+
+from agent.errors import RowcallError
+from agent.models.options import ModelOptions
+from agent.options import Options
+from agent.read.glossary import Glossary
+from agent.sources.source import Limits, SourceOptions
+from bot.mistakes import ENV_PREFIX, check_variables, explain
+
+DEFAULT_FILE = Path("rowcall.toml")
+
+
+def _token(pattern: str, advice: str) -> AfterValidator:
+    def check(token: SecretStr) -> SecretStr:
+        if not re.fullmatch(pattern, token.get_secret_value(), re.ASCII):
+            raise ValueError(advice)
+        return token
+
+    return AfterValidator(check)
+
+
+def _read_ids(ids: object) -> list[str]:
+    """A list, one id, or several in a variable: `U123, 456`."""
+    return [one for one in re.split(r"""[\s,\[\]()"']+""", str(ids)) if one]
+
+
+def _check_id(one: str) -> str:
+    if not re.fullmatch(r"-?\d+|[A-Z][A-Z0-9]+", one):
+        raise ValueError("list ids, not names; the bot tells a stranger which id to give you")
+    return one
+
+
+def _read_zone(name: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(str(name or _machine_zone()))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError("set it, or TZ, to a zone's name such as Europe/Berlin or UTC") from None
+
+
+def _machine_zone() -> str:
+    name = os.getenv("TZ", "").removeprefix(":")
+    # tzlocal would pass over a mistyped TZ in silence.
+    return name if name and not name.startswith("/") else get_localzone_name() or "UTC"
+
+
+Ids = Annotated[tuple[Annotated[str, AfterValidator(_check_id)], ...], NoDecode, BeforeValidator(_read_ids)]
+
+
+class AccessOptions(Options):
+    users: Ids = ()
+    chats: Ids = ()
+
+
+class SlackOptions(Options):
+    bot_token: Annotated[SecretStr, _token(r"xoxb-[\w-]+", "use the bot token, which starts with xoxb-")]
+    app_token: Annotated[SecretStr, _token(r"xapp-[\w-]+", "use an app-level token, which starts with xapp-")]
+    api_url: HttpUrl = HttpUrl("https://slack.com/api")
+
+
+class TelegramOptions(Options):
+    token: Annotated[SecretStr, _token(r"\d+:[\w-]+", "copy the whole token from @BotFather, digits first")]
+    api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=ENV_PREFIX,
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+    )
+
+    timezone: Annotated[ZoneInfo, BeforeValidator(_read_zone)] = Field(default_factory=str)  # type: ignore[assignment]
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Path("~/.rowcall")
+    redis_url: SecretStr | None = None
+    sources: dict[str, SourceOptions] = {}
+    limits: Limits = Limits()
+    models: ModelOptions = Field(default_factory=dict)  # type: ignore[assignment]  # reads OLLAMA_HOST late
+    glossary: Glossary = Glossary()
+    access: AccessOptions = AccessOptions()
+    slack: SlackOptions | None = None
+    telegram: TelegramOptions | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    def on_database(self, url: str, description: str = "") -> "Settings":
+        """This one database in place of the sources, apart from the Redis that holds their results."""
+        source = SourceOptions(url=SecretStr(url), description=description)
+        return self.model_copy(update={"sources": {"database": source}, "redis_url": None})
+
+    def with_max_rows(self, max_rows: int) -> "Settings":
+        return self.model_copy(update={"limits": self.limits.model_copy(update={"max_rows": max_rows})})
+
+
+def load_settings(file: Path | None = None) -> Settings:
+    """A file that was asked for must exist; the default one need not."""
+    _load_dotenv()
+    check_variables(os.environ, Settings)
+    written = _read_toml(file or DEFAULT_FILE) if file or DEFAULT_FILE.exists() else {}
+    try:
+        return Settings(**written)
+    except ValidationError as error:
+        raise RowcallError(explain(error, Settings)) from None
+    except SettingsError as error:
+        group = str(error).split('"')[1].upper()
+        raise RowcallError(
+            f"Can't read a {ENV_PREFIX}{group} variable: name one setting, with __ between the parts,"
+            ' and write a list as ["a", "b"].'
+        ) from None
+
+
+def _load_dotenv() -> None:
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except OSError as error:
+        raise RowcallError(f"Can't read .env: {error.strerror}.") from None
+    except ValueError:
+        raise RowcallError("Can't read .env: save it as UTF-8.") from None
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise RowcallError(f"Can't read {file}: {error.strerror}. Give its path with --config.") from None
+    except UnicodeDecodeError:
+        raise RowcallError(f"Can't read {file}: save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        advice = 'Write each setting as name = "value", with straight quotes'
+        raise RowcallError(f"{file} is not valid TOML: {error}. {advice}.") from None
