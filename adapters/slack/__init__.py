@@ -1,0 +1,1 @@
+"""Slack: a slash command over Socket Mode."""

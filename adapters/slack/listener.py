@@ -1,0 +1,80 @@
+"""Takes slash commands from Slack's socket."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable
+from typing import Any
+
+import aiohttp
+from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.error import BoltUnhandledRequestError
+from slack_bolt.response import BoltResponse
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from adapters.background import background
+from adapters.messages import Handler, Incoming
+from adapters.slack.replies import SlashReplies
+from agent.errors import RowcallError, UnavailableError
+
+log = logging.getLogger(__name__)
+
+_ADVICE = {
+    "bot_token": "copy the Bot User OAuth Token from the app's OAuth & Permissions page",
+    "app_token": "make one with the connections:write scope on the app's Basic Information page",
+}
+
+
+async def listen_to_slack(handle: Handler, *, bot_token: str, app_token: str, api_url: str) -> None:
+    """Until cancelled, and then until the questions in hand are answered."""
+    client = AsyncWebClient(bot_token, base_url=f"{api_url.rstrip('/')}/", timeout=10)
+    # The SDK would retry a wrong app token for ever, so both are tried here first.
+    identity = await _try_token(client.auth_test(), "bot_token")
+    socket = await _try_token(client.apps_connections_open(app_token=app_token), "app_token")
+    app = AsyncApp(name="rowcall", client=client, raise_error_for_unhandled_request=True)
+    app.error(_acknowledge_the_rest)
+
+    async with background() as start:
+
+        @app.command(re.compile(".*"))  # by whatever name the owner gave it
+        async def on_command(ack: AsyncAck, command: dict[str, Any]) -> None:
+            await ack()
+            text = _decode(command.get("text", ""))
+            incoming = Incoming("slack", command["channel_id"], command["user_id"], text)
+            start(handle(incoming, SlashReplies(command, text).send))
+
+        connection = AsyncSocketModeHandler(app, app_token).client
+        connection.wss_uri = socket["url"]
+        try:
+            await connection.connect()  # type: ignore[no-untyped-call]
+            log.info("Answering in the Slack workspace %s.", identity.get("team"))
+            await asyncio.Event().wait()
+        finally:
+            await connection.close()  # type: ignore[no-untyped-call]
+
+
+async def _try_token(call: Awaitable[AsyncSlackResponse], setting: str) -> AsyncSlackResponse:
+    try:
+        return await call
+    except SlackApiError as error:
+        if getattr(error.response, "status_code", None) != 200 or not error.response.get("error"):
+            raise UnavailableError("Slack's API is failing or busy: try again in a minute.") from None
+        reason = error.response["error"]
+        raise RowcallError(f"Slack rejected `slack.{setting}` ({reason}): {_ADVICE[setting]}.") from None
+    except (aiohttp.ClientError, TimeoutError):
+        raise UnavailableError("Can't reach Slack: check the network, and `slack.api_url` if set.") from None
+
+
+async def _acknowledge_the_rest(error: Exception) -> BoltResponse:
+    """Slack resends what goes unacknowledged, and in the end turns the app's events off."""
+    if not isinstance(error, BoltUnhandledRequestError):
+        log.error("Could not read a request from Slack.", exc_info=error)
+    return BoltResponse(status=200, body="")
+
+
+def _decode(text: str) -> str:
+    """Slack encodes these three and no others, so html.unescape would misread `&copy`."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

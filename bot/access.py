@@ -1,0 +1,36 @@
+"""Who may ask, and who may read the answer."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from adapters.messages import Handler, Incoming, Reply, Send
+from agent.question import Rights
+from bot.settings import AccessOptions
+
+log = logging.getLogger(__name__)
+
+
+def admit(access: AccessOptions, respond: Callable[[Incoming, Rights, Send], Awaitable[None]]) -> Handler:
+    """An allowed chat reads its answers. Anywhere else, an allowed user is answered in private."""
+
+    async def handle(incoming: Incoming, send: Send) -> None:
+        async def whisper(reply: Reply) -> None:
+            await send(replace(reply, private=True))
+
+        if incoming.chat in access.chats:
+            await respond(incoming, Rights(), send)
+        elif incoming.user in access.users:
+            await respond(incoming, Rights(), whisper)
+        else:
+            log.info("Turned away %s user %s in chat %s.", incoming.platform, incoming.user, incoming.chat)
+            await whisper(Reply(_how_to_be_allowed(incoming)))
+
+    return handle
+
+
+def _how_to_be_allowed(incoming: Incoming) -> str:
+    advice = f"You aren't allowed to ask yet: have my owner add your id, {incoming.user}, to access.users"
+    if incoming.chat == incoming.user:
+        return f"{advice}."
+    return f"{advice}, or this chat's id, {incoming.chat}, to access.chats for everyone here."

@@ -1,0 +1,39 @@
+"""Stopping without leaving anybody waiting for an answer."""
+
+import asyncio
+
+from adapters.messages import Handler, Incoming, Reply, Send, Stage
+
+
+class Closing:
+    """Wraps a handler. After `begin`, each question in hand gets a last moment, then an apology."""
+
+    def __init__(self, handler: Handler) -> None:
+        self._handler = handler
+        self._deadline: float | None = None
+        self._in_hand: set[asyncio.Timeout] = set()
+
+    def begin(self, grace_s: float) -> None:
+        self._deadline = asyncio.get_running_loop().time() + grace_s
+        for timeout in self._in_hand:
+            timeout.reschedule(self._deadline)
+
+    async def handle(self, incoming: Incoming, send: Send) -> None:
+        answered = False
+
+        async def send_and_note(reply: Reply) -> None:
+            nonlocal answered
+            await send(reply)
+            answered |= reply.stage is Stage.ANSWER
+
+        timeout = asyncio.timeout_at(self._deadline)
+        try:
+            async with timeout:
+                self._in_hand.add(timeout)
+                await self._handler(incoming, send_and_note)
+        except TimeoutError:
+            pass
+        finally:
+            self._in_hand.discard(timeout)
+        if not answered:
+            await send(Reply("I was stopped before I could answer: please ask again shortly.", private=True))
