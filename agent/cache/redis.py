@@ -103,7 +103,7 @@ class RedisCache:
 
     async def _catch_up(self) -> None:
         # A thawed Redis still runs the commands that timed out; a round trip puts ours after them.
-        await self._redis.execute_command("PING")
+        await self._redis.ping()
         while self._lost_track or self._unsent:
             await (self._delete_all() if self._lost_track else self._send_oldest_change())
 

@@ -161,7 +161,8 @@ def _model_error(model: str, status: int, reason: str) -> Exception:
         return UnavailableError("Ollama is overloaded: ask again in a minute.")
     if "context length" in reason:
         return RefusedError(
-            f"This is more than {model} can read at once: ask something narrower or raise models.context_tokens."
+            f"This is more than {model} can read at once: "
+            "ask something narrower or raise models.context_tokens."
         )
     if "memory" in reason:
         return UnavailableError(f"{model} does not fit in memory ({reason}): choose a smaller model.")

@@ -20,6 +20,10 @@ _FENCE = re.compile(
 )
 _QUERY = re.compile(r"(?:\s|\(|--.*\n)*(?:SELECT|WITH|select|with)\b")  # "With" and "Select" begin prose
 _STATEMENT = re.compile(r"""(?:'[^']*+'|"[^"]*+"|--[^\n]*+|/\*.*?\*/|(?!/\*)[^'";$])*+;""", re.DOTALL)
+_UP_TO_FENCE = re.compile(r"((?:'[^']*+'|[^'])*?)```")
+_LEAD_IN = re.compile(r"[^\n]*:\s+(?=(?:SELECT|WITH)\s)")
+_SENTENCE = re.compile(r"\s+(?!Select\b)[A-Z][a-z]")
+_PYTHON_CALL = re.compile(r"\[?(\w+\(\w+=.*\))\]?", re.DOTALL)
 _XML_PARAMETER = re.compile(r"<parameter=(\w+)>(.*?)</parameter>", re.DOTALL)
 _REPEATS = re.compile(r"(.{1,200}?)\1{7,}.{0,200}\Z", re.DOTALL)
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
@@ -50,8 +54,8 @@ def read_reply(
     if wants_query or schema or _FENCE.fullmatch(text):
         text, closed = _unfence(text)
         complete = complete or closed
-    if not complete and wants_query and _QUERY.match(text) and (statement := _STATEMENT.match(text)):
-        text, complete = statement[0], True  # what ran on came after the query
+    if wants_query:
+        text, complete = _without_prose(text, complete)
     if not complete:
         text = _REPEATS.sub(r"\1…", text)
     return replace(raw, text=text, arguments=None, complete=complete)
@@ -60,9 +64,9 @@ def read_reply(
 def _join(prefill: str, text: str) -> str:
     """Whether a model carries on from a begun reply or starts again depends on its template."""
     starts_again = (
-        text.lstrip().lower().startswith(prefill.strip().lower())
+        re.match(rf"\s*{re.escape(prefill.strip())}(?<!\w(?=\w))", text, re.IGNORECASE)
         or (_QUERY.match(text) and not text.lstrip().startswith("("))
-        or any(_QUERY.match(fence["code"]) for fence in _FENCE.finditer(text))
+        or (not text.startswith(" ") and any(_QUERY.match(f["code"]) for f in _FENCE.finditer(text)))
     )
     if starts_again:
         return text.strip()
@@ -73,16 +77,26 @@ def _join(prefill: str, text: str) -> str:
 def _unfence(text: str) -> tuple[str, bool]:
     """The code in a reply, and whether a fence closed it."""
     text = text.strip()
+    if _QUERY.match(text):  # the answer came bare, or with only its closing fence
+        bare = _UP_TO_FENCE.match(text)
+        return (bare[1].strip(), True) if bare else (text, False)
     fences = list(_FENCE.finditer(text))
     if not fences:
-        if inline := re.fullmatch(r"`([^`]+)`|(.*)\n```", text, re.DOTALL):
-            return (inline[1] or inline[2]).strip(), True
-        return text, False
-    if _QUERY.match(text) and fences[0]["label"] == "":  # only the closing fence was written
-        return text[: fences[0].start()].strip(), True
+        inline = re.fullmatch(r"`([^`]+)`", text)
+        return (inline[1].strip(), True) if inline else (text, False)
     # The first query is the answer: later ones are variants, or parts being explained.
     fence = next((fence for fence in fences if _QUERY.match(fence["code"])), fences[0])
     return fence["code"].strip(), bool(fence["end"])
+
+
+def _without_prose(text: str, complete: bool) -> tuple[str, bool]:
+    """A query with no fence around it. If it reached its semicolon, what ran on after that does no harm."""
+    if not _QUERY.match(text) and (lead_in := _LEAD_IN.match(text)):
+        text = text[lead_in.end() :]
+    statement = _STATEMENT.match(text) if _QUERY.match(text) else None
+    if statement and (not complete or _SENTENCE.match(text, statement.end())):
+        return statement[0], True
+    return text, complete
 
 
 def _find_arguments(native: object, text: str, schema: dict[str, Any]) -> dict[str, Any] | None:
@@ -104,23 +118,25 @@ def _printed_objects(text: str) -> Iterator[object]:
     for brace in re.finditer(r'\{\s*["}]', text):
         with suppress(ValueError, RecursionError):
             found = decoder.raw_decode(text, brace.start())[0]
-            inner = found.get("arguments", found.get("parameters", found))
+            inner = found.get("arguments", found.get("parameters"))
             yield decoder.decode(inner) if isinstance(inner, str) else inner
+            yield found
     if "</function>" in text:
         yield {name: value.strip() for name, value in _XML_PARAMETER.findall(text)}
-    with suppress(SyntaxError, ValueError, TypeError, RecursionError):
-        call = ast.parse(_unfence(text)[0].strip("[]"), mode="eval").body
-        if isinstance(call, ast.Call):
-            yield {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+    if printed := _PYTHON_CALL.fullmatch(_unfence(text)[0]):
+        with suppress(SyntaxError, ValueError, TypeError):
+            if isinstance(call := ast.parse(printed[1], mode="eval").body, ast.Call):
+                yield {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
 
 
 def _fits(arguments: dict[str, Any], schema: dict[str, Any]) -> bool:
     """Checks the top level: required names, types and enums."""
-    properties = schema.get("properties", {})
-    known = {name: properties[name] for name in arguments if name in properties}
-    if (properties and not known) or not arguments.keys() >= set(schema.get("required", ())):
+    rules, required = schema.get("properties", {}), set(schema.get("required", ()))
+    # Models write null for what they leave out.
+    given = {name for name in arguments.keys() & rules if arguments[name] is not None or name in required}
+    if (rules and not given) or not given >= required:
         return False
-    return all(_value_fits(arguments[name], rule) for name, rule in known.items())
+    return all(_value_fits(arguments[name], rules[name]) for name in given)
 
 
 def _value_fits(value: object, rule: dict[str, Any]) -> bool:
