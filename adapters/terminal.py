@@ -16,7 +16,8 @@ from adapters.values import as_cell, is_number, printable
 from agent.answer import Result
 
 MAX_CELL_CHARS = 300
-MIN_COLUMN_WIDTH = 12
+MIN_TEXT_WIDTH = 12
+GAP = 3
 
 
 class Terminal:
@@ -61,16 +62,18 @@ class Terminal:
     def _show_table(self, result: Result) -> None:
         names = [as_cell(name) for name in result.columns]
         rows = [[clip(as_cell(value), MAX_CELL_CHARS) for value in row] for row in result.rows]
-        narrowest = [
-            min(max(map(len, cells)), MIN_COLUMN_WIDTH) + 3 for cells in zip(names, *rows, strict=True)
-        ]
-        if sum(narrowest) > self._console.width:
-            self._show_records(names, rows)
-            return
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        needed = 0
         for index, name in enumerate(names):
             numeric = any(is_number(row[index]) for row in result.rows)
-            table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+            table.add_column(
+                Text(name), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold"
+            )
+            width = max(len(row[index]) for row in (names, *rows))
+            needed += (width if numeric else min(width, MIN_TEXT_WIDTH)) + GAP
+        if needed > self._console.width:
+            self._show_records(names, rows)
+            return
         for row in rows:
             table.add_row(*map(Text, row))
         self._console.print(table)

@@ -61,7 +61,9 @@ async def _try_token(call: Awaitable[AsyncSlackResponse], setting: str) -> Async
         return await call
     except SlackApiError as error:
         if getattr(error.response, "status_code", None) != 200 or not error.response.get("error"):
-            raise UnavailableError("Slack's API is failing or busy: try again in a minute.") from None
+            raise UnavailableError(
+                "Slack's API gave no answer: try again, and check `slack.api_url` if set."
+            ) from None
         reason = error.response["error"]
         raise RowcallError(f"Slack rejected `slack.{setting}` ({reason}): {_ADVICE[setting]}.") from None
     except (aiohttp.ClientError, TimeoutError):

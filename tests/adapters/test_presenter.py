@@ -1,0 +1,88 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from adapters.messages import Reply
+from adapters.presenter import Style, lay_out, present
+from adapters.tables import draw_table, units
+from agent.answer import Answer, Result, Status
+from agent.plan.plan import Plan
+
+
+def shown(answer, prefix="/ask "):
+    return [part.text for part in lay_out(present(answer), 3000, prefix)]
+
+
+def test_a_number_comes_first_and_needs_no_table():
+    answer = Answer(
+        Status.ANSWERED, "15 comments", reading="comments, today", result=Result(("n",), ((15,),))
+    )
+    assert shown(answer) == ["15 comments", "comments, today"]
+
+
+def test_a_table_is_aligned_and_followed_by_its_reading():
+    result = Result(("title", "likes"), (("Dal", 120), ("拉面", 7), (None, None)))
+    table, reading = shown(Answer(Status.ANSWERED, "", reading="posts by likes", result=result))
+    assert table.splitlines() == [
+        "title  likes",
+        "-----  -----",
+        "Dal      120",
+        "拉面       7",
+        "NULL    NULL",
+    ]
+    assert reading == "posts by likes"
+
+
+def test_a_guess_is_offered_only_when_there_is_one():
+    plan = Plan(source="blog", sql="SELECT 1")
+    assert "Send /ask guess to run" in shown(Answer(Status.UNSURE, "Not sure.", plan=plan))[1]
+    assert shown(Answer(Status.UNSURE, "Not sure.")) == ["Not sure."]
+    assert shown(Answer(Status.ANSWERED, "1", plan=plan)) == ["1"]
+
+
+def test_choices_are_numbered():
+    answer = Answer(Status.CLARIFY, "Which?", choices=("by likes", "by views"))
+    assert shown(answer)[1] == "1. by likes\n2. by views\nSend a number, like /ask 1, to pick one."
+    assert shown(answer, prefix="/")[1].endswith("like 1, to pick one.")
+
+
+def test_a_cut_table_says_so():
+    result = Result(tuple(f"column_{n}" for n in range(200)), ((12345,) * 200,) * 100, truncated=True)
+    table, cut = draw_table(result, 2000)
+    heading, _, *rows = table.splitlines()
+    assert cut == f"Showing the first {len(rows)} of 100+ rows and {len(heading.split())} of 200 columns."
+
+
+def test_long_text_gives_way_to_numbers():
+    table, cut = draw_table(Result(("body", "total"), (("word " * 40, 10**29),) * 2), 2000)
+    row = table.splitlines()[2]
+    assert row.endswith(f"…  {10**29}")
+    assert cell_len(row) == 64
+    assert not cut
+
+
+def test_a_long_query_is_cut_and_says_so():
+    code, note = lay_out(Reply(code="SELECT " + "1 + " * 2000 + "1"), 3000, "/")
+    assert code.text.endswith("…")
+    assert note.text == "Cut to fit one message."
+
+
+texts = st.builds(str.__mul__, st.text(st.characters(), max_size=6), st.sampled_from([1, 30, 2000]))
+values = texts | st.none() | st.integers() | st.floats() | st.decimals() | st.binary() | st.timedeltas()
+
+
+@st.composite
+def results(draw):
+    width, height = draw(st.sampled_from([1, 2, 9, 60])), draw(st.sampled_from([1, 3, 40]))
+    names = draw(st.lists(texts.map(lambda text: text[:200]), min_size=1, max_size=3))
+    cells = draw(st.lists(values, min_size=1, max_size=4))
+    return Result(tuple(names * width)[:width], (tuple(cells * width)[:width],) * height)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.builds(Reply, texts, st.none() | results(), texts, texts, st.lists(texts, max_size=4).map(tuple)))
+def test_any_reply_fits_one_message(reply):
+    parts = lay_out(reply, 3000, "/ask ")
+    assert units("\n".join(part.text for part in parts)) <= 3000
+    assert all(part.text.strip() for part in parts)
+    assert not reply.table or Style.CODE in [part.style for part in parts]

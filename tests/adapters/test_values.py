@@ -1,0 +1,70 @@
+import json
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from ipaddress import ip_address
+from uuid import UUID
+
+import pytest
+
+from adapters.json_answer import json_line
+from adapters.values import as_cell, as_json
+from agent.answer import Answer, Result, Route, Status
+
+
+@pytest.mark.parametrize(
+    ("value", "in_json", "in_cell"),
+    [
+        (None, None, "NULL"),
+        (True, True, "true"),
+        (2**70, 2**70, "1180591620717411303424"),
+        (Decimal("19.90"), "19.90", "19.90"),
+        (Decimal("0E-8"), "0.00000000", "0.00000000"),
+        (Decimal("12345678901234567890.12"), "12345678901234567890.12", "12345678901234567890.12"),
+        (Decimal("20.0000000000000000"), "20.0000000000000000", "20"),
+        (Decimal("3.3333333333333333"), "3.3333333333333333", "3.3333…"),
+        (Decimal("0.00000333333333333333"), "0.00000333333333333333", "0.000003333…"),
+        (Decimal("NaN"), "NaN", "NaN"),
+        (0.1 + 0.2, 0.1 + 0.2, "0.3"),
+        (52.5200066, 52.5200066, "52.5200066"),
+        (float("nan"), "NaN", "NaN"),
+        (float("-inf"), "-Infinity", "-Infinity"),
+        (date(2027, 1, 2), "2027-01-02", "2027-01-02"),
+        (time(9, 30), "09:30:00", "09:30:00"),
+        (
+            datetime(2027, 1, 2, 9, 0, 0, 5, UTC),
+            "2027-01-02T09:00:00.000005+00:00",
+            "2027-01-02 09:00:00+00:00",
+        ),
+        (timedelta(days=400, seconds=10), "P400DT0H0M10S", "400 days, 0:00:10"),
+        (-timedelta(minutes=90, seconds=0.5), "-P0DT1H30M0.5S", "-1:30:00.500000"),
+        (UUID(int=1), "00000000-0000-0000-0000-000000000001", "00000000-0000-0000-0000-000000000001"),
+        (b"\xff\x00", "\\xff00", "\\xff00"),
+        (ip_address("192.0.2.1"), "192.0.2.1", "192.0.2.1"),
+        ([Decimal("1.5"), None], ["1.5", None], '["1.5", null]'),
+        ({"é": [float("inf")]}, {"é": ["Infinity"]}, '{"é": ["Infinity"]}'),
+        ("two\r\nlines\x1b[2J", "two\r\nlines\x1b[2J", "two lines\ufffd[2J"),
+    ],
+)
+def test_every_type_has_an_exact_and_a_readable_form(value, in_json, in_cell):
+    assert as_json(value) == in_json
+    assert as_cell(value) == in_cell
+
+
+def test_a_json_answer_is_one_line_with_every_field():
+    result = Result(("n", "n"), ((Decimal("1.10"), "a\nb\u2028\ud800"),), truncated=True)
+    line = json_line(Answer(Status.ANSWERED, "", Route.DIRECT, "read so", "SELECT 1", result, ms=1.26))
+    assert line.isascii()
+    assert len(line.splitlines()) == 1
+    assert json.loads(line) == {
+        "status": "answered",
+        "route": "direct",
+        "text": "",
+        "reading": "read so",
+        "sql": "SELECT 1",
+        "columns": ["n", "n"],
+        "rows": [["1.10", "a\nb\u2028\ud800"]],
+        "truncated": True,
+        "choices": [],
+        "model_calls": 0,
+        "ms": 1.3,
+    }

@@ -1,0 +1,229 @@
+"""A local Telegram Bot API, with its limits and error shapes.
+
+async with FakeTelegram() as telegram:  # start rowcall with `telegram.variables` in its environment
+    question = telegram.type("how many comments today?")
+    print((await question.answer()).text)
+"""
+
+import asyncio
+import html
+import json
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from aiohttp import web
+
+TOKEN = "7000000001:FakeTelegramTokenOfTheRealLength_-35"
+USER = 4242
+BOT = {"id": 7000000001, "is_bot": True, "first_name": "rowcall", "username": "fake_rowcall_bot"}
+
+MAX_TEXT_UNITS = 4096
+MAX_RAW_BYTES = 32768
+CHAT_BURST = 20  # a chat gets one message a second, on average over this many
+TAGS = {"b", "strong", "i", "em", "u", "ins", "s", "strike", "del", "a", "code", "pre", "blockquote"}
+
+
+class ApiError(Exception):
+    def __init__(self, code, description, **parameters):
+        self.body = {"ok": False, "error_code": code, "description": description}
+        if parameters:
+            self.body["parameters"] = parameters
+
+
+@dataclass
+class Message:
+    chat: int
+    text: str  # as a reader sees it
+    tags: list
+    silent: bool
+    previews: bool
+    deleted: bool = False
+
+
+@dataclass
+class Question:
+    message: dict
+    replies: list = field(default_factory=list)
+    _unread: asyncio.Queue = field(default_factory=asyncio.Queue)
+
+    async def next(self, timeout_s=10):
+        return await asyncio.wait_for(self._unread.get(), timeout_s)
+
+    async def answer(self, timeout_s=10):
+        """The next reply that notifies, as only an answer does."""
+        while (message := await self.next(timeout_s)).silent:
+            pass
+        return message
+
+
+class FakeTelegram:
+    def __init__(self):
+        self.token = TOKEN
+        self.refusals = []  # the description of every 400 and 429
+        self.failures = {}  # method: the ApiErrors that its next calls get
+        self._updates = []
+        self._update_ids = count(1)
+        self._message_ids = count(1)
+        self._questions = {}
+        self._sent = {}
+        self._send_times = []
+        self._news = asyncio.Event()
+
+    async def __aenter__(self):
+        app = web.Application()
+        app.router.add_post("/bot{token}/{method}", self._api)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self.variables = {"ROWCALL_TELEGRAM__TOKEN": TOKEN, "ROWCALL_TELEGRAM__API_URL": self.url}
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    def type(self, text, *, user=USER, group=None):
+        """Send the bot a message; with no text, a sticker or the like."""
+        chat = {"id": group, "type": "group", "title": "Ops"} if group else {"id": user, "type": "private"}
+        message = {
+            "message_id": next(self._message_ids),
+            "date": int(time.time()),
+            "chat": chat,
+            "from": {"id": user, "is_bot": False, "first_name": "Ann"},
+        }
+        if text is not None:
+            message["text"] = text
+        if command := re.match(r"/[\w@]+", text or ""):
+            message["entities"] = [{"type": "bot_command", "offset": 0, "length": command.end()}]
+        self._questions[message["message_id"]] = question = Question(message)
+        self._push(message=message)
+        return question
+
+    def edit(self, question, text):
+        """Delivered whatever `allowed_updates` says, as are updates made before it was set."""
+        self._push(edited_message={**question.message, "text": text, "edit_date": int(time.time())})
+
+    def revoke_token(self):
+        self.token = None
+        self._news.set()
+
+    def _push(self, **update):
+        self._updates.append({"update_id": next(self._update_ids), **update})
+        self._news.set()
+
+    async def _api(self, request):
+        name = request.match_info["method"]
+        methods = {
+            "getMe": self._get_me,
+            "deleteWebhook": self._delete_webhook,
+            "getUpdates": self._get_updates,
+            "sendMessage": self._send_message,
+            "editMessageText": self._edit_message_text,
+            "deleteMessage": self._delete_message,
+        }
+        try:
+            if request.match_info["token"] != self.token:
+                raise ApiError(401, "Unauthorized")
+            if name not in methods:
+                raise ApiError(404, "Not Found")
+            if self.failures.get(name):
+                raise self.failures[name].pop(0)
+            return web.json_response({"ok": True, "result": await methods[name](await request.post())})
+        except ApiError as error:
+            if error.body["error_code"] in (400, 429):
+                self.refusals.append(error.body["description"])
+            return web.json_response(error.body, status=error.body["error_code"])
+
+    async def _get_me(self, _):
+        return BOT
+
+    async def _delete_webhook(self, _):
+        return True
+
+    async def _get_updates(self, form):
+        self._updates = [
+            update for update in self._updates if update["update_id"] >= int(form.get("offset", 0))
+        ]
+        if not self._updates:
+            self._news.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._news.wait(), float(form.get("timeout", 0)))
+        return self._updates[:100]
+
+    async def _send_message(self, form):
+        chat = int(form["chat_id"])
+        if all(question.message["chat"]["id"] != chat for question in self._questions.values()):
+            raise ApiError(400, "Bad Request: chat not found")
+        self._keep_pace(chat)
+        previews = not json.loads(form.get("link_preview_options", "{}")).get("is_disabled")
+        message = Message(chat, *_parse(form), form.get("disable_notification") == "true", previews)
+        self._sent[number := next(self._message_ids)] = message
+        if question := self._questions.get(json.loads(form.get("reply_parameters", "{}")).get("message_id")):
+            question.replies.append(message)
+            question._unread.put_nowait(message)
+        return _as_json(number, message)
+
+    async def _edit_message_text(self, form):
+        message = self._find(form, "edit")
+        self._keep_pace(message.chat)
+        if (message.text, message.tags) == (parsed := _parse(form)):
+            raise ApiError(
+                400, "Bad Request: message is not modified: specified new message content is the same"
+            )
+        message.text, message.tags = parsed
+        return _as_json(int(form["message_id"]), message)
+
+    async def _delete_message(self, form):
+        self._find(form, "delete").deleted = True
+        return True
+
+    def _find(self, form, verb):
+        message = self._sent.get(int(form["message_id"]))
+        if not message or message.deleted:
+            raise ApiError(400, f"Bad Request: message to {verb} not found")
+        return message
+
+    def _keep_pace(self, chat):
+        now = time.monotonic()
+        in_chat = sum(where == chat and now - when < CHAT_BURST for where, when in self._send_times)
+        if in_chat >= CHAT_BURST or sum(now - when < 1 for _, when in self._send_times) >= 30:
+            raise ApiError(429, "Too Many Requests: retry after 1", retry_after=1)
+        self._send_times.append((chat, now))
+
+
+def _as_json(number, message):
+    chat = {"id": message.chat, "type": "private"}
+    return {"message_id": number, "date": int(time.time()), "chat": chat, "from": BOT, "text": message.text}
+
+
+def _parse(form):
+    """The visible text, and the tags that were used."""
+    text, tags = form.get("text", ""), []
+    if len(text.encode()) > MAX_RAW_BYTES:
+        raise ApiError(400, "Bad Request: text is too long")
+    if form.get("parse_mode") == "HTML":
+        text, tags = _parse_html(text)
+    if not text.strip():
+        raise ApiError(400, "Bad Request: message text is empty")
+    if len(text.encode("utf-16-le")) // 2 > MAX_TEXT_UNITS:
+        raise ApiError(400, "Bad Request: message is too long")
+    return text, tags
+
+
+def _parse_html(markup):
+    unparsable = ApiError(400, "Bad Request: can't parse entities")
+    tag = re.compile(r"<(/?)([\w-]+)[^<>]*>")
+    tags, unclosed = [], []
+    for closing, name in tag.findall(markup):
+        if name not in TAGS or (closing and (not unclosed or unclosed.pop() != name)):
+            raise unparsable
+        if not closing:
+            tags.append(name)
+            unclosed.append(name)
+    text = tag.sub("", markup)
+    if unclosed or "<" in text:
+        raise unparsable
+    return re.sub(r"&(lt|gt|amp|quot|#\d+|#x[\da-f]+);", lambda entity: html.unescape(entity[0]), text), tags
