@@ -16,7 +16,7 @@ _SECRET = re.compile(
 )
 
 
-class _RedactingFormatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return _SECRET.sub(r"\g<user>\g<key>***", super().format(record))
 
@@ -24,7 +24,7 @@ class _RedactingFormatter(logging.Formatter):
 def start_logging(*, server: bool = False) -> None:
     """A server tells what it does, with the time; a command speaks only of trouble."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(message)s" if server else None))
+    handler.setFormatter(RedactingFormatter("%(asctime)s %(levelname)s %(message)s" if server else None))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ("bot", "digests", "adapters", "agent"):
         logging.getLogger(package).setLevel(logging.INFO if server else logging.WARNING)

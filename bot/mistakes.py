@@ -15,8 +15,6 @@ _MANUAL = "docs/settings.md lists the settings"
 _ADVICE = {
     "tuple_type": 'write a list, like ["a", "b"]',
     "string_type": "write it in quotes",
-    "model_type": "it is a table, so write its name in [brackets] with its settings below",
-    "dict_type": "it is a table, so write its name in [brackets] with its settings below",
 }
 
 
@@ -47,6 +45,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         return f"The setting `{name}` is missing: add it to the settings file, or set {_variable(name)}."
     if path[0] == "sources" and mistake["type"] == "model_type":
         return f"The setting `{name}` is misplaced: give each source a table, [sources.NAME], with its `url`."
+    if mistake["type"] in ("model_type", "dict_type"):
+        return f"`{name}` is a table: write its settings below [{name}], or as {_variable(name)}__NAME."
     advice = _ADVICE.get(mistake["type"]) or mistake["msg"].removeprefix("Value error, ")
     return f"The setting `{name}` is wrong: {advice.replace('Input should', 'it should').rstrip('.')}."
 
