@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 Dialect = Literal["postgres", "sqlite"]
@@ -79,4 +80,13 @@ class Catalog:
 
     def find(self, name: str, schema: str = "") -> Table | None:
         """The table that a query means by this name: the exact spelling, or else any letter case."""
-        raise NotImplementedError
+        return self._by_name.get((schema, name)) or self._by_folded_name.get((schema.lower(), name.lower()))
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], Table]:
+        bare = {("", table.name): table for table in self.tables.values() if table.key == table.name}
+        return bare | {(table.schema, table.name): table for table in self.tables.values()}
+
+    @cached_property
+    def _by_folded_name(self) -> dict[tuple[str, str], Table]:
+        return {(schema.lower(), name.lower()): table for (schema, name), table in self._by_name.items()}

@@ -1,0 +1,48 @@
+"""From a URL, as people paste it, to a source."""
+
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote
+from zoneinfo import ZoneInfo
+
+from agent.errors import RowcallError
+from agent.sources.database import Database
+from agent.sources.guarded import GuardedSource
+from agent.sources.source import Limits, Source, SourceOptions
+from agent.sources.sqlite.database import Sqlite
+
+_SCHEME = re.compile(r"([a-z][a-z0-9]*)(?:\+\w+)?://(.*)", re.IGNORECASE | re.DOTALL)
+_LOGIN = re.compile(r"(?![^@/]*:\d+/[^@]*\?\w+=)([^:/?]*):(.*)@([^@]*)", re.DOTALL)
+
+
+def open_source(name: str, options: SourceOptions, limits: Limits, zone: ZoneInfo) -> Source:
+    """Does no I/O: the source connects on first use."""
+    url = options.url.get_secret_value().strip()
+    return GuardedSource(name, options, limits, _database(name, url, limits, zone))
+
+
+def _database(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Database:
+    match = _SCHEME.fullmatch(url)
+    scheme, rest = (match[1].lower(), match[2]) if match else ("", url)
+    if scheme in ("postgres", "postgresql"):
+        from agent.sources.postgres.database import Postgres  # psycopg is slow to import
+
+        return Postgres(name, f"postgresql://{_escape(rest)}", limits, zone)
+    if scheme == "sqlite" and rest.startswith("/") and rest != "/":
+        return Sqlite(name, Path(unquote(rest[1:].partition("?")[0])), limits, zone)
+    # A missing file is named in the error, so nothing that may hold a password passes for a path.
+    if url and not re.search(r"://|:.*@|password\s*=", url, re.IGNORECASE):
+        return Sqlite(name, Path(url), limits, zone)
+    raise RowcallError(
+        f"The URL of the source {name} must be postgresql://user:password@host/database, "
+        "sqlite:///file or the path of a SQLite file."
+    )
+
+
+def _escape(address: str) -> str:
+    """Percent-encode what people leave raw: spaces, and punctuation in the password."""
+    if match := _LOGIN.fullmatch(address):
+        user, password, place = match.groups()
+        password = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", password)
+        address = f"{quote(user, safe='%')}:{quote(password, safe='%')}@{place}"
+    return address.replace(" ", "%20")

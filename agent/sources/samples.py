@@ -1,0 +1,152 @@
+"""A bounded look at the stored values: what text a column holds, and how it stores times and flags."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from agent.errors import QueryError, RefusedError
+from agent.guard.access import Access
+from agent.guard.verdict import judge
+from agent.sources.catalog import Clock, Column, Dialect, Kind, Table
+from agent.sources.database import Bounds, Database
+from agent.sources.kinds import may_be_disguised, sampled_kind
+from agent.sources.schema import quote
+
+SMALL_TABLE_ROWS = 10_000  # read whole
+LARGE_TABLE_SAMPLE_ROWS = 1_000
+MAX_VALUES = 5_000
+MAX_VALUE_CHARS = 100
+QUERY_COST_CELLS = 1_000  # a query's round trips take as long as reading this many cells
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Counted in cells, so that a busy machine learns the same as an idle one; the times are a last resort."""
+
+    cells: int
+    seconds: float
+    query_seconds: float
+
+
+FIRST_BUDGET = Budget(cells=250_000, seconds=3, query_seconds=1)
+BACKGROUND_BUDGET = Budget(cells=2_000_000, seconds=60, query_seconds=2)
+
+
+@dataclass(frozen=True)
+class ColumnSample:
+    kind: Kind
+    clock: Clock | None
+    values: tuple[str, ...] = ()
+    all_values: bool = False
+    repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Sample:
+    rows: int
+    columns: dict[str, ColumnSample]
+
+
+def with_sample(table: Table, sample: Sample) -> Table:
+    columns = [
+        replace(column, **vars(sample.columns[column.name])) if column.name in sample.columns else column
+        for column in table.columns
+    ]
+    return replace(table, rows=sample.rows, columns=tuple(columns))
+
+
+async def take_samples(database: Database, access: Access, budget: Budget) -> tuple[dict[str, Sample], bool]:
+    """Sample the cheapest tables first, and say whether the budget reached them all."""
+    dialect = access.schema.dialect
+    samples, waiting = {}, []
+    for key, table in access.tables.items():
+        columns = [column for column in table.columns if _is_wanted(column, dialect)]
+        if access.schema.relations[key].is_empty:
+            samples[key] = Sample(0, {c.name: _summarise(c, (), [], True, dialect) for c in columns})
+        elif columns and _is_cheap(key, access):
+            waiting.append((QUERY_COST_CELLS + min(table.rows, _limit(table)) * len(columns), table, columns))
+    cells, deadline = budget.cells, time.monotonic() + budget.seconds
+    for cost, table, columns in sorted(waiting, key=lambda entry: entry[0]):
+        cells -= cost
+        if cells < 0 or time.monotonic() > deadline:
+            return samples, False
+        try:
+            samples[table.key] = await _sample(database, access, table, columns, budget.query_seconds)
+        except (QueryError, RefusedError):  # locked, slow or just dropped: it goes without, this time
+            continue
+    return samples, True
+
+
+def _is_wanted(column: Column, dialect: Dialect) -> bool:
+    return (column.kind == Kind.TEXT and not column.all_values) or may_be_disguised(column, dialect)
+
+
+def _is_cheap(key: str, access: Access) -> bool:
+    """Stored here, or a view that only picks from one small table."""
+    relation = access.schema.relations[key]
+    if relation.is_stored or relation.is_external:
+        return not relation.is_external
+    if len(relation.reads) != 1 or not access.is_plain_view(relation):
+        return False
+    base = access.schema.relations[relation.reads[0]]
+    return base.is_stored and not base.is_external and base.table.rows <= SMALL_TABLE_ROWS
+
+
+def _limit(table: Table) -> int:
+    # Estimates are rough, so a table that is said to be just too large gets the benefit of the doubt.
+    return SMALL_TABLE_ROWS if table.rows <= SMALL_TABLE_ROWS * 1.1 else LARGE_TABLE_SAMPLE_ROWS
+
+
+async def _sample(
+    database: Database, access: Access, table: Table, columns: list[Column], seconds: float
+) -> Sample:
+    dialect = access.schema.dialect
+    cells = ", ".join(_shortened(column, dialect) for column in columns)
+    verdict = judge(f"SELECT {cells} FROM {quote(table.schema)}.{quote(table.name)} t", access)
+    result = await database.fetch(verdict, Bounds(_limit(table), 32_000_000, seconds))
+    whole = not result.truncated
+    texts = [column.name for column in columns if column.kind == Kind.TEXT]
+    common = {} if whole else await database.common_values(table, texts)
+    stored = list(zip(*result.rows, strict=True)) or [()] * len(columns)
+    return Sample(
+        rows=len(result.rows) if whole else max(table.rows, len(result.rows)),
+        columns={
+            column.name: _summarise(column, values, common.get(column.name, []), whole, dialect)
+            for column, values in zip(columns, stored, strict=True)
+        },
+    )
+
+
+def _shortened(column: Column, dialect: Dialect) -> str:
+    """One character more than we keep, to tell a long value from one that just fits."""
+    name, length = f"t.{quote(column.name)}", MAX_VALUE_CHARS + 1
+    if dialect == "sqlite":
+        return f"CASE typeof({name}) WHEN 'text' THEN substr({name}, 1, {length}) WHEN 'blob' THEN x'' ELSE {name} END"
+    return f"pg_catalog.substr({name}::text, 1, {length})" if column.kind == Kind.TEXT else name
+
+
+def _summarise(
+    column: Column, stored: Sequence[Any], common: list[str], whole: bool, dialect: Dialect
+) -> ColumnSample:
+    counts = Counter(stored)
+    del counts[None]
+    kind, clock = sampled_kind(column, counts.keys(), dialect)
+    repeats = counts.total() > len(counts) or bool(common)
+    if kind != Kind.TEXT:
+        return ColumnSample(kind, clock, repeats=repeats)
+    seen = dict.fromkeys(common + [value for value, _ in counts.most_common()])
+    short = [value for value in seen if isinstance(value, str) and _is_label(value)]
+    if len(short) < 0.8 * len(seen):  # prose or JSON, whose few short values name nothing
+        return ColumnSample(kind, clock, repeats=repeats)
+    values = tuple(short[:MAX_VALUES])
+    return ColumnSample(kind, clock, values, whole and len(values) == len(seen), repeats)
+
+
+_JSON = re.compile(r"""\s*(\{\s*["}]|\[\s*(["{\[\]]|[\d.]+\s*,))""")
+
+
+def _is_label(value: str) -> bool:
+    return len(value) <= MAX_VALUE_CHARS and not _JSON.match(value)

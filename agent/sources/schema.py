@@ -1,0 +1,68 @@
+"""The whole of a database's structure. Only the guard sees all of it; the rest see a Catalog."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from agent.sources.catalog import Dialect, Join, Table
+
+
+class Function(NamedTuple):
+    name: str
+    custom: bool = False  # written by the database's users, as against built in or from an extension
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """A table or a view, with all that reading it reaches."""
+
+    table: Table
+    definition: str = ""  # a view's query
+    reads: tuple[str, ...] = ()  # keys of the relations that a view names
+    calls: frozenset[Function] = frozenset()  # what reading it may run: by views, policies or column types
+    parents: tuple[str, ...] = ()  # keys of the relations that hold the same rows
+    generated: dict[str, tuple[str, ...]] = field(default_factory=dict)  # column: those it is computed from
+    ungranted: frozenset[str] = frozenset()  # columns that the login may not select
+    is_partition: bool = False
+    is_stored: bool = True  # or else computed on each read
+    is_external: bool = False  # its rows come from somewhere that the guard can't see
+    is_search_index: bool = False  # one query searches all of its columns
+    is_empty: bool = False
+    stamp: str = ""  # changes whenever its definition does
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    dialect: Dialect
+    fingerprint: str  # changes whenever anything here does, row counts apart
+    relations: dict[str, Relation]
+    foreign_keys: tuple[Join, ...] = ()
+    search_path: tuple[str, ...] = ()
+    functions: frozenset[str] = frozenset()  # the name of every function
+    row_functions: frozenset[str] = frozenset()  # those that `alias.name` can call on a whole row
+    custom_functions: dict[str, set[str]] = field(default_factory=dict)  # name: the schemas that hold one
+    triggers: dict[str, set[Function]] = field(default_factory=dict)  # a type or operator: what it may run
+
+    def find(self, name: str, schema: str = "") -> Relation | None:
+        """The relation that the database would take this name for. SQLite's names come in lower case."""
+        return self._by_name.get((schema, name))
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], Relation]:
+        found = {}
+        for relation in self.relations.values():
+            table = relation.table
+            name = fold(table.name) if self.dialect == "sqlite" else table.name
+            found[table.schema, name] = relation
+            if table.key == table.name:
+                found["", name] = relation
+        return found
+
+
+def fold(name: str) -> str:
+    """Lower case as both databases see it: ASCII letters only."""
+    return name.encode().lower().decode()
+
+
+def quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,1 @@
+"""SQLite files, read by worker processes that can be killed at the deadline."""
