@@ -51,7 +51,7 @@ class Ollama:
         )
 
     async def check_version(self) -> None:
-        version = str((await self._call("version")).get("version"))
+        version = str((await self._look_up("version")).get("version"))
         numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
         if not numbers:
             raise self._not_ollama()
@@ -62,7 +62,7 @@ class Ollama:
 
     async def describe(self, model: str) -> ModelInfo:
         _refuse_cloud_tag(model)
-        shown = await self._call("show", {"model": model})
+        shown = await self._look_up("show", {"model": model})
         if shown.get("remote_host"):
             raise _cloud_error(model)
         info = ModelInfo(tuple(shown.get("capabilities", ())), shown.get("details", {}).get("family", ""))
@@ -71,11 +71,20 @@ class Ollama:
         return info
 
     async def is_loaded(self, model: str) -> bool:
-        running = (await self._call("ps")).get("models") or ()
+        running = (await self._look_up("ps")).get("models") or ()
         return any(entry["name"].lower() in (model.lower(), f"{model.lower()}:latest") for entry in running)
 
     async def chat(self, body: Json) -> Json:
-        return await self._call("chat", body, self._options.timeout_s)
+        timeout_s = self._options.timeout_s
+        with self._translated():
+            try:
+                response = await self._http.send(self._request("chat", body, timeout_s))
+            except httpx.ReadTimeout:
+                raise UnavailableError(
+                    f"{body['model']} took over {timeout_s:g} s: "
+                    "choose a smaller model or raise models.timeout_s."
+                ) from None
+        return self._answer(response, body)
 
     async def pull(self, model: str) -> AsyncIterator[tuple[int, int]]:
         _refuse_cloud_tag(model)
@@ -104,9 +113,12 @@ class Ollama:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def _call(self, path: str, body: Json | None = None, timeout_s: float | None = None) -> Json:
-        with self._translated(body["model"] if body and timeout_s else None):
-            response = await self._http.send(self._request(path, body, timeout_s or LOOKUP_TIMEOUT_S))
+    async def _look_up(self, path: str, body: Json | None = None) -> Json:
+        with self._translated():
+            response = await self._http.send(self._request(path, body, LOOKUP_TIMEOUT_S))
+        return self._answer(response, body)
+
+    def _answer(self, response: httpx.Response, body: Json | None) -> Json:
         answer = self._parse(response, response.text)
         if response.is_success and "error" not in answer:
             return answer
@@ -134,7 +146,7 @@ class Ollama:
         return answer
 
     @contextmanager
-    def _translated(self, running_model: str | None = None) -> Iterator[None]:
+    def _translated(self) -> Iterator[None]:
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
@@ -142,12 +154,7 @@ class Ollama:
                 f"Ollama is not running at {self._url}: "
                 "install it from https://ollama.com/download and run `ollama serve`, or set OLLAMA_HOST."
             ) from None
-        except httpx.HTTPError as error:
-            if running_model and isinstance(error, httpx.TimeoutException):
-                raise UnavailableError(
-                    f"{running_model} took over {self._options.timeout_s:g} s: "
-                    "choose a smaller model or raise models.timeout_s."
-                ) from None
+        except httpx.HTTPError:
             raise UnavailableError(f"Ollama at {self._url} stopped answering: restart it.") from None
 
     def _not_ollama(self) -> UnavailableError:
