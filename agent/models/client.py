@@ -26,7 +26,6 @@ class Models:
         self._names = list(dict.fromkeys((options.chat, options.sql)))
         self._queue = FairQueue(options.queue_size)
         self._ollama: Ollama | None = None
-        self._warming: str | None = None
 
     async def complete(
         self,
@@ -53,8 +52,7 @@ class Models:
         elif schema:
             body["format"] = schema
         async with self._queue.turn(user, lambda: progress("Waiting for the model, which is busy")):
-            # Ollama lists a model as soon as it starts to load it.
-            if name == self._warming or not await self._server.is_loaded(name):
+            if not await self._server.is_loaded(name):
                 progress(f"{name} is loading")
             response = await self._server.chat(body)
         return read_reply(
@@ -93,12 +91,9 @@ class Models:
         for name in self._names:
             try:
                 await self._describe(name)
-                self._warming = None if await self._server.is_loaded(name) else name
                 await self._server.chat(self._load_request(name))
             except RowcallError as error:
                 log.debug("Could not warm %s: %s", name, error)
-            finally:
-                self._warming = None
 
     async def close(self) -> None:
         if self._ollama:
