@@ -10,4 +10,5 @@ class Window(BaseModel, frozen=True):
 
     start: datetime | None
     end: datetime | None
-    phrase: str = ""  # as it was typed, so that it can be resolved again later
+    phrase: str = ""  # as it was typed
+    ahead: bool = False  # runs on from now, so a column of dates includes today

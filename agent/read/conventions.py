@@ -1,0 +1,145 @@
+"""What the usual naming conventions say of a column: that it is a label, money, a mark of deletion…"""
+
+import re
+
+from agent.read.thesaurus import is_person
+from agent.read.words import is_past, name_words, singular, stem, stems
+from agent.sources.catalog import Column, Kind, Table
+
+TIME_WORDS = stems("at on date time datetime timestamp ts dt utc epoch unix ms when")
+_CREATION = stems("created inserted added ctime creation createdat")
+_OCCURRENCE = stems("start starts begin occurred happened scheduled recorded logged taken measured issued")
+_ASIDE = stems(
+    "updated modified changed deleted birth dob last due expires expiry end until next synced mtime"
+)
+_DELETION = stems("deleted discarded trashed removed")
+_MONEY = stems("amount total cents price cost fee revenue paid spent charge salary fare")
+_ADDITIVE = stems(
+    "amount total cents cost fee revenue spent quantity qty count num number sales bytes size duration "
+    "minutes seconds hours ms distance km points units views population"
+)
+_NOT_ADDITIVE = stems("unit price rate ratio percent avg average per max min limit")
+_SALES = stems("order sale invoice payment purchase")
+_VOID = stems("cancelled void voided failed refunded declined draft")
+_LABELS = ("name", "fullname", "displayname", "title", "subject", "label", "hostname", "username")
+_WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code")
+_CODED = re.compile(r"\b(\d+|[A-Z]{1,3})\s*[=:]\s*([^\W\d][\w -]*?)\s*(?=[,;.()]|\s\w+\s*[=:]|$)")
+
+
+def is_numeric(column: Column) -> bool:
+    return column.kind in (Kind.INTEGER, Kind.NUMBER)
+
+
+def is_identifier(column: Column) -> bool:
+    return name_words(column.name)[-1:] in (("id",), ("uuid",), ("uid",))
+
+
+def is_cents(column: Column) -> bool:
+    return is_numeric(column) and column.name.lower().endswith(("cents", "pence"))
+
+
+def is_money(column: Column) -> bool:
+    return is_numeric(column) and bool(stems(column.name) & _MONEY) and not is_identifier(column)
+
+
+def is_year(column: Column) -> bool:
+    return column.kind is not Kind.TIME and "year" in name_words(column.name)
+
+
+def is_additive(column: Column) -> bool:
+    """Whether adding it up is the evident way to state it for many rows."""
+    words = stems(column.name)
+    counts_something = is_numeric(column) and any(singular(word) != word for word in name_words(column.name))
+    return is_numeric(column) and bool(words & _ADDITIVE or counts_something) and not words & _NOT_ADDITIVE
+
+
+def is_creation(column: Column) -> bool:
+    return column.kind is Kind.TIME and bool(stems(column.name) & _CREATION)
+
+
+def is_milestone(column: Column) -> bool:
+    """A time that is set once something has happened to the row: `shipped_at`."""
+    return column.kind is Kind.TIME and any(map(is_past, name_words(column.name))) and not is_creation(column)
+
+
+def holds_people(table: Table) -> bool:
+    return any(is_person(word) for word in name_words(table.name)[-1:])
+
+
+def coded_values(column: Column) -> dict[str, str | int]:
+    """The codes that a comment explains, as in "0=open, 1=closed"."""
+    pairs = _CODED.findall(column.comment)
+    if len(pairs) < 2 or column.kind not in (Kind.INTEGER, Kind.TEXT):
+        return {}
+    return {label: int(code) if is_numeric(column) and code.isdigit() else code for code, label in pairs}
+
+
+def labels(table: Table) -> tuple[Column, ...]:
+    """The columns by which people know a row."""
+    own = "".join(singular(word) for word in name_words(table.name)[-1:])
+    texts = {"".join(name_words(column.name)): column for column in table.columns if column.kind is Kind.TEXT}
+
+    def first(names: tuple[str, ...]) -> tuple[Column, ...]:
+        spellings = (spelling for name in names for spelling in (name, own + name))
+        return next(((texts[spelling],) for spelling in spellings if spelling in texts), ())
+
+    given, family = first(("firstname", "givenname", "fname")), first(("lastname", "surname", "lname"))
+    endings = [column for name, column in texts.items() if name.endswith(("name", "title"))]
+    return (
+        first(_LABELS[:3])
+        or (given + family if given and family else ())
+        or first((*_LABELS, own))
+        or (tuple(endings) if len(endings) == 1 and not endings[0].repeats else ())
+        or first(_WEAK_LABELS)
+        or tuple(column for column in texts.values() if column.unique and not is_identifier(column))[:1]
+    )
+
+
+def deletion_mark(table: Table) -> Column | None:
+    for column in table.columns:
+        marks = column.kind is Kind.BOOLEAN or (column.kind is Kind.TIME and column.nullable)
+        if marks and (words := stems(column.name) - TIME_WORDS - {"is"}) and words <= _DELETION:
+            return column
+    return None
+
+
+def money_columns(table: Table) -> list[Column]:
+    """What "how much" could mean; a plain total or amount outranks its parts."""
+    money = list(filter(is_money, table.columns))
+    whole = stems(f"total amount cents grand {table.name}")
+    return [column for column in money if stems(column.name) <= whole] or money
+
+
+def time_columns(table: Table) -> list[Column]:
+    """When a row "is", if the question has no verb to say. More than one means that it is unclear."""
+    times = [c for c in table.columns if c.kind is Kind.TIME and not stems(c.name) & _ASIDE]
+    own = TIME_WORDS | stems(table.name) | {stem("of")}
+    named = [c for c in times if stems(c.name) <= own]
+    occurring = [c for c in times if stems(c.name) & _OCCURRENCE and not c.nullable]
+    created = [c for c in times if is_creation(c)]
+    required = [c for c in times if not c.nullable]
+    return (
+        named or occurring or (required if set(created) <= set(required) and required else created) or times
+    )
+
+
+def is_happening(table: Table) -> bool:
+    """Its rows are things that happen, such as orders, and not things that last, such as products."""
+    named = any("".join(name_words(column.name)).endswith("name") for column in labels(table))
+    return bool(time_columns(table)) and not named
+
+
+def takings(table: Table) -> Column | None:
+    """The amount of a sale, in a table of sales."""
+    money = money_columns(table) if stem(name_words(table.name)[-1]) in _SALES else []
+    return money[0] if len(money) == 1 else None
+
+
+def void_states(table: Table) -> tuple[Column | None, tuple[str | int, ...]]:
+    """The status column, and those of its values in which a sale brought nothing in."""
+    for column in table.columns:
+        states = coded_values(column) or {value: value for value in column.values}
+        void = tuple(code for label, code in states.items() if stems(label) & _VOID)
+        if void and stems(column.name) & stems("status state"):
+            return column, void
+    return None, ()

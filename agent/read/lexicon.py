@@ -1,0 +1,170 @@
+"""Every phrase that means something in one database, drawn from its catalog and the glossary."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from agent.read import conventions
+from agent.read.glossary import Glossary
+from agent.read.names import Names
+from agent.read.paths import Paths
+from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
+from agent.read.stored import StoredValues
+from agent.read.thesaurus import is_english, key, synonyms, vocabulary
+from agent.read.words import name_words, squash, stem, stems
+from agent.sources.catalog import Catalog, Column, Kind, Table
+
+FEW_VALUES = 30  # up to here a column's values are a vocabulary, such as states, and not just data
+_YES = {"y", "t", "yes", "true", "1"}
+_NO = {"n", "f", "no", "false", "0"}
+_FLAG_WORDS = {"is", "has", "was", "if", "flag", "yn"}
+
+
+class Lexicon:
+    def __init__(self, catalog: Catalog, glossary: Glossary) -> None:
+        self.catalog = catalog
+        self.glossary = glossary
+        self.paths = Paths(catalog)
+        self.stored = StoredValues(catalog)
+        self.names = Names(catalog)
+        self.described: dict[str, set[str]] = defaultdict(
+            set
+        )  # the tables whose names or comments use a stem
+        self._phrases: dict[str, dict[Sense, float]] = defaultdict(dict)
+        self._spellings: set[str] = set()
+        for table in catalog.tables.values():
+            self._add_table(table)
+        self._add_glossary()
+
+    def find(self, words: Sequence[str]) -> list[Sense]:
+        """What these words name, as they stand or through a synonym."""
+        found = self._literal(key(words)) or self._literal(stem("".join(words)))
+        names_a_table = any(sense.meaning is Meaning.TABLE and sense.cost < PARTIAL for sense in found)
+        for synonym, distance in self._synonyms(words).items():
+            for sense in self._literal(synonym):
+                if sense.cost < LOOSE and not (names_a_table and sense.meaning is Meaning.TABLE):
+                    found.append(replace(sense, cost=sense.cost + distance))
+        return found
+
+    def correct(self, word: str) -> str | None:
+        """The one word of the schema that this is a slip of the fingers for."""
+        if len(word) < 5 or not word.isalpha() or word in self._spellings or word in vocabulary():
+            return None
+        near = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
+        candidates = {stem(spelling): spelling for spelling, _, _ in sorted(near)}
+        return candidates.popitem()[1] if len(candidates) == 1 and not is_english(word) else None
+
+    def time_columns(self, table: Table) -> list[Column]:
+        chosen = (
+            table.column(name) for of, name in self.glossary.time_columns.items() if self._table(of) is table
+        )
+        return [column for column in chosen if column] or conventions.time_columns(table)
+
+    def unit(self, column: Column) -> str:
+        units = (unit for name, unit in self.glossary.units.items() if self._column(name) is column)
+        return next(units, "cents" if conventions.is_cents(column) else "")
+
+    def _literal(self, phrase: str) -> list[Sense]:
+        return [replace(sense, cost=cost) for sense, cost in self._phrases.get(phrase, {}).items()]
+
+    def _synonyms(self, words: Sequence[str]) -> dict[str, float]:
+        """The whole phrase in other words, or one word of it."""
+        found = dict(synonyms().get(key(words), {}))
+        for index, word in enumerate(words if len(words) > 1 else ()):
+            rest = key([*words[:index], *words[index + 1 :]]).split()
+            for synonym, distance in synonyms().get(stem(word), {}).items():
+                found.setdefault(" ".join(sorted(rest + synonym.split())), distance)
+        return found
+
+    def _add(self, words: Sequence[str], sense: Sense, cost: float) -> None:
+        self._spellings.update(words)
+        for phrase in {key(words), stem("".join(words))} - {""}:
+            senses = self._phrases[phrase]
+            senses[sense] = min(cost, senses.get(sense, cost))
+
+    def _add_table(self, table: Table) -> None:
+        whole = Sense(Meaning.TABLE, table.key)
+        for words, cost in self.names.of_table(table):
+            self._add(words, whole, cost + TRIMMED * table.is_view)
+            self._spellings.update(word + "s" for word in words[-1:])
+            self._add_deed(words, whole)
+        self._add([*table.key.split("."), "table"], whole, 0)
+        for column, words, cost in self.names.of_columns(table):
+            self._add(words, Sense(Meaning.COLUMN, table.key, column), cost)
+        for column in table.columns:
+            self._add_column(column)
+        if len(labels := conventions.labels(table)) > 1:
+            for words in (["name"], ["full", "name"]):
+                self._add(words, Sense(Meaning.COLUMN, table.key, labels[0], term="name"), 0)
+        if takings := conventions.takings(table):
+            for word in ("revenue", "sales", "spend"):
+                self._add([word], Sense(Meaning.COLUMN, table.key, takings, term="revenue"), PARTIAL)
+        texts = (table.name, table.comment, *(f"{c.name} {c.comment}" for c in table.columns))
+        for word in self.names.words(" ".join(texts)):
+            self.described[stem(word)].add(table.key)
+
+    def _add_deed(self, words: Sequence[str], sense: Sense) -> None:
+        """An editor is who "edited", a subscriber who "subscribed"."""
+        if len(words) == 1 and (agent := re.fullmatch(r"(\w{4,})[eo]rs?", words[0])):
+            self._add([agent[1] + "ed"], sense, LOOSE)
+
+    def _add_column(self, column: Column) -> None:
+        join = self.paths.reference(column.table, column.name)
+        if join:
+            role, words = Sense(Meaning.TABLE, join.parent, role=join), self.names.of_reference(column)
+            if not stems(" ".join(words)) <= stems(" ".join(self.names.words(join.parent))):
+                self._add(words, role, TRIMMED / 2)
+                self._add(words[:1], role, PARTIAL)
+                self._add_deed(words, role)
+        if column.kind is Kind.TIME:
+            event, words = Sense(Meaning.EVENT, column.table, column), self.names.of_event(column)
+            self._add(words, event, TRIMMED)
+            self._add([word for word in words if stem(word) not in stems(column.table)], event, TRIMMED)
+        value = Sense(Meaning.VALUE, column.table, column)
+        held = {squash(text) for text in column.values}
+        flag = [word for word in self.names.words(column.name) if word not in _FLAG_WORDS]
+        if column.kind is Kind.BOOLEAN:
+            self._add(flag, replace(value, values=(True,)), 0)
+        elif column.all_values and held & _YES and held & _NO and held <= _YES | _NO:
+            self._add(flag, replace(value, values=tuple(v for v in column.values if squash(v) in _YES)), 0)
+        elif len(column.values) <= FEW_VALUES and column.repeats and not join:
+            for text in column.values:
+                if len(text) > 1 or stems(column.name) & stems("sex gender"):
+                    words = name_words(text)
+                    if not any(character.isdigit() for character in text) and len(words) < 3:
+                        self._add(words, replace(value, values=(text,)), PARTIAL)
+        for label, code in conventions.coded_values(column).items():
+            self._add(name_words(label), replace(value, values=(code,)), 0)
+
+    def _add_glossary(self) -> None:
+        """The owner's word outranks the schema's, so these cost less than nothing."""
+        for meaning, terms in (
+            (Meaning.FILTER, self.glossary.filters),
+            (Meaning.MEASURE, self.glossary.measures),
+        ):
+            for name, term in terms.items():
+                if table := self._table(term.table):
+                    self._add(name_words(name), Sense(meaning, table.key, term=name, sql=term.sql), -LOOSE)
+        for phrase, target in self.glossary.synonyms.items():
+            for sense in self._targets(target):
+                self._add(name_words(phrase), replace(sense, cost=0), sense.cost - LOOSE)
+
+    def _targets(self, target: str) -> Iterable[Sense]:
+        if table := self._table(target):
+            return [Sense(Meaning.TABLE, table.key)]
+        if column := self._column(target):
+            return [Sense(Meaning.COLUMN, column.table, column)]
+        return self._literal(key(name_words(target))) + self.stored.find(target)
+
+    def _table(self, name: str) -> Table | None:
+        schema, _, table = name.rpartition(".")
+        return self.catalog.find(table, schema)
+
+    def _column(self, name: str) -> Column | None:
+        owner, _, column = name.rpartition(".")
+        table = self._table(owner)
+        return table.column(column) if table else None

@@ -1,0 +1,121 @@
+"""The phrases by which people may call a table or a column, across the naming styles of frameworks."""
+
+import os.path
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from agent.read.conventions import TIME_WORDS
+from agent.read.senses import LOOSE, PARTIAL, TRIMMED
+from agent.read.thesaurus import vocabulary
+from agent.read.words import name_words, singular, stem, stems
+from agent.sources.catalog import Catalog, Column, Kind, Table
+
+Words = tuple[str, ...]
+Aliases = Iterator[tuple[Words, float]]
+
+_TABLE_PREFIXES = {"tbl", "t", "tb", "dim", "fact", "fct", "ref", "v", "vw", "app", "wp"}
+_TABLE_GENERICS = stems("data list info log record entry detail table")
+_UNITS = stems(
+    "cents pence usd eur gbp ms seconds secs sec s minutes mins hours days km kg m g c bytes mb gb pct"
+)
+_GENERICS = stems("count num number total amount quantity code name type is has was flag yn of")
+_SHORT_PIECES = {"id", "at", "no", "is", "on", "by", "ts"}
+_COMMON_PIECES = "date time name type code count total first last full unit line user start end year".split()
+
+
+class Names:
+    def __init__(self, catalog: Catalog) -> None:
+        tables = catalog.tables.values()
+        self._table_words = {singular(word) for table in tables for word in name_words(table.name)}
+        spaced = (name_words(column.name) for table in tables for column in table.columns)
+        known = {word for words in spaced if len(words) > 1 for word in words} | vocabulary()
+        self._whole = known | set(_COMMON_PIECES)
+        self._pieces = {word for word in self._whole | self._table_words if len(word) > 2} | _SHORT_PIECES
+        self._table_prefix = _shared_prefix([table.name for table in tables])
+        leads = Counter(words[0] for table in tables if len(words := name_words(table.name)) > 1)
+        whole_names = {singular(word) for table in tables for word in name_words(table.name)[-1:]}
+        self._apps = _TABLE_PREFIXES | {
+            w for w, n in leads.items() if n > 1 and singular(w) not in whole_names
+        }
+        self.words = cache(self._words)
+
+    def _words(self, name: str) -> Words:
+        return tuple(piece for word in name_words(name) for piece in self._split(word) or (word,))
+
+    def _split(self, word: str) -> Words | None:
+        """Take a run-together word apart: `orderitem`, `createdat`."""
+        if word in self._whole or singular(word) in self._whole or word in _SHORT_PIECES:
+            return (word,)
+        for cut in range(len(word) - 2, 1, -1):
+            head, rest = word[:cut], word[cut:]
+            if head in self._pieces or (head.endswith("ed") and rest == "at"):
+                if tail := self._split(rest):
+                    return (head, *tail)
+                if head in self._table_words and len(head) > 3 and len(singular(rest)) > 3:
+                    return head, rest
+        return (word,) if singular(word) in self._pieces else None
+
+    def of_table(self, table: Table) -> Aliases:
+        yield name_words(table.name), 0
+        words = self.words(table.name[len(self._table_prefix) :])
+        yield words, 0
+        if len(words) > 1 and words[0] in self._apps:
+            words = words[1:]
+            yield words, TRIMMED / 2
+        yield tuple(word for word in words if stem(word) not in _TABLE_GENERICS), TRIMMED
+        for cut in range(1, len(words)):
+            yield words[cut:], PARTIAL
+        yield from _of_comment(table.comment, _TABLE_GENERICS)
+
+    def of_columns(self, table: Table) -> Iterator[tuple[Column, Words, float]]:
+        prefix = _shared_prefix([column.name for column in table.columns])
+        own = {stem(word) for word in self.words(table.name)}
+        for column in table.columns:
+            yield column, name_words(column.name), 0
+            for words, cost in self._of_column(column, self.words(column.name[len(prefix) :]), own):
+                yield column, words, cost
+
+    def _of_column(self, column: Column, words: Words, own: set[str]) -> Aliases:
+        yield words, 0
+        if len(words) > 1:
+            yield _without(words, own), TRIMMED / 2
+            bare = _without(words, _UNITS) if column.kind is not Kind.TEXT else words
+            yield bare, TRIMMED / 2
+            yield _without(bare, own), TRIMMED
+            if column.kind is not Kind.TIME:
+                yield _without(bare, _GENERICS), TRIMMED
+                yield _without(bare, _GENERICS | own), TRIMMED * 2
+            if "of" in bare:
+                yield bare[: bare.index("of")], PARTIAL
+            elif words[-1] != "id" and stem(words[-1]) not in TIME_WORDS - {stem("date"), stem("time")}:
+                for ending in (bare, words, _without(bare, _GENERICS)):
+                    yield from ((ending[cut:], PARTIAL) for cut in range(1, len(ending)))
+        if column.kind is Kind.TIME:
+            for noun in ("date", "time"):
+                yield (*self.of_event(column), noun), TRIMMED
+        yield from _of_comment(column.comment, frozenset())
+
+    def of_event(self, column: Column) -> Words:
+        """`shipped` for `shipped_at` or `date_shipped`."""
+        return _without(self.words(column.name), TIME_WORDS | {"of"})
+
+    def of_reference(self, column: Column) -> Words:
+        """`editor` for `editor_id`, `approved` for `approved_by`."""
+        return _without(self.words(column.name), {"id", "fk", "uuid", "by", stem("code"), "key"})
+
+
+def _without(words: Words, unwanted: frozenset[str] | set[str]) -> Words:
+    return tuple(word for word in words if stem(word) not in unwanted)
+
+
+def _of_comment(comment: str, generics: frozenset[str]) -> Aliases:
+    """A comment of a few words is another name."""
+    words = _without(name_words(comment), generics | {"the", "a", "an"})
+    if len(words) <= 3 and "=" not in comment:
+        yield words, LOOSE
+
+
+def _shared_prefix(names: list[str]) -> str:
+    prefix = os.path.commonprefix(names)
+    return prefix if len(names) > 3 and len(prefix) > 1 and prefix not in names else ""

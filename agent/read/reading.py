@@ -1,0 +1,190 @@
+"""A question, with everything that each stretch of it could mean."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+
+from agent.read.cues import CUE_WORDS, CUES, GLUE, SCALES, Cue
+from agent.read.lexicon import Lexicon
+from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
+from agent.read.times import find_windows
+from agent.read.window import Window
+from agent.read.words import Token, is_past, name_words, plain, stem, tokenize
+
+_LONGEST_NAME = 5
+_LONGEST_VALUE = 12
+_OPPOSITES = ("un", "in", "non", "dis")
+
+
+@dataclass(frozen=True)
+class Span:
+    """One meaning for the tokens from `start` up to `end`. An adjective has both a cue and senses."""
+
+    start: int
+    end: int
+    text: str
+    cue: Cue | None = None
+    senses: tuple[Sense, ...] = ()
+    window: Window | None = None
+    number: Decimal | None = None
+
+    @property
+    def cost(self) -> float:
+        return min((sense.cost for sense in self.senses), default=0)
+
+    def best(self) -> list[Sense]:
+        return [sense for sense in self.senses if sense.cost < self.cost + PARTIAL]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    text: str
+    tokens: tuple[Token, ...]
+    spans: tuple[Span, ...]
+    lexicon: Lexicon
+    now: datetime
+    corrections: dict[str, str]
+
+    @cached_property
+    def starting(self) -> dict[int, list[Span]]:
+        by_start = defaultdict(list)
+        for span in self.spans:
+            by_start[span.start].append(span)
+        return by_start
+
+    @cached_property
+    def gist(self) -> tuple[Span, ...]:
+        """The likeliest spans, none overlapping: for those who need the drift and not a full parse."""
+        taken: set[int] = set()
+        chosen = []
+        for span in sorted(self.spans, key=_precedence):
+            if taken.isdisjoint(covered := range(span.start, span.end)):
+                taken.update(covered)
+                chosen.append(span)
+        return tuple(sorted(chosen, key=lambda span: span.start))
+
+    @property
+    def links(self) -> list[Span]:
+        return [span for span in self.gist if span.senses and not span.cue]
+
+    @property
+    def windows(self) -> tuple[Window, ...]:
+        return tuple(span.window for span in self.spans if span.window)
+
+    @property
+    def unknown(self) -> list[Token]:
+        """The words that mean nothing to us."""
+        known = {index for span in self.gist for index in range(span.start, span.end)}
+        return [token for index, token in enumerate(self.tokens) if index not in known]
+
+    def has(self, *cues: Cue) -> bool:
+        return any(span.cue in cues for span in self.gist)
+
+    def extent(self, span: Span) -> tuple[int, int]:
+        """Where the span stands in the text."""
+        return self.tokens[span.start].start, self.tokens[span.end - 1].end
+
+
+def _precedence(span: Span) -> tuple[float, ...]:
+    """Longer first; then times, the words of grammar, names, glue, and the loosest links."""
+    if span.window or span.number is not None:
+        rank = 0 if span.window else 1
+    elif span.cue:
+        rank = 4 if span.cue in GLUE and span.start else 2
+    else:
+        rank = 3 if span.cost < PARTIAL else 5
+    return span.start - span.end, rank, span.cue in GLUE, span.start
+
+
+def read(question: str, lexicon: Lexicon, now: datetime) -> Reading:
+    text = plain(question)
+    tokens = tokenize(text)
+    spans = list(_spans(text, tokens, lexicon, now))
+    known = {index for span in spans for index in range(span.start, span.end)}
+    corrections = {}
+    for index, token in enumerate(tokens):
+        if index not in known and not token.quoted and (word := lexicon.correct(token.word)):
+            corrections[token.text] = word
+            tokens[index] = replace(token, word=word)
+    if corrections:
+        spans = list(_spans(text, tokens, lexicon, now))
+    return Reading(text, tuple(tokens), tuple(spans), lexicon, now, corrections)
+
+
+def _spans(text: str, tokens: list[Token], lexicon: Lexicon, now: datetime) -> Iterator[Span]:
+    for start, end, window in find_windows(tokens, text, now):
+        yield Span(start, end, window.phrase, window=window)
+    for start, token in enumerate(tokens):
+        if token.number is not None:
+            yield Span(start, start + 1, token.text, number=token.number)
+        for end in range(start + 1, min(len(tokens), start + _LONGEST_VALUE) + 1):
+            run = tokens[start:end]
+            if len(run) > 1 and (token.quoted or run[-1].quoted):
+                break
+            span = Span(start, end, token.text if token.quoted else text[token.start : run[-1].end])
+            if not token.quoted:
+                yield from _cues(span, " ".join(token.word for token in run), lexicon)
+            if senses := _names(run, lexicon) + _values(span, run, lexicon):
+                yield replace(span, senses=_cheapest(senses))
+
+
+def _cues(span: Span, phrase: str, lexicon: Lexicon) -> Iterator[Span]:
+    for cue in CUES.get(phrase, ()):
+        yield replace(span, cue=cue)
+    for cue, names in SCALES.get(phrase, ()):
+        found = [sense for name in names.split(", ") for sense in lexicon.find(name.split())]
+        columns = [s for s in found if s.meaning is Meaning.COLUMN and s.cost <= LOOSE + PARTIAL / 2]
+        yield replace(span, cue=cue, senses=_cheapest(columns))
+
+
+def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
+    if len(run) > _LONGEST_NAME or run[0].quoted or not all(token.word[0].isalnum() for token in run):
+        return []
+    words = [word for token in run for word in _words(token)]
+    if {words[0], words[-1]} & {"of", "the"} or (len(run) == 1 and run[0].number is not None):
+        return []
+    senses = lexicon.find(words)
+    if all(word in CUE_WORDS for word in words):
+        senses = [s for s in senses if s.cost < LOOSE or (s.meaning is Meaning.EVENT and is_past(words[0]))]
+    for prefix in _OPPOSITES if not senses else ():
+        if words[0].startswith(prefix) and len(words[0]) > len(prefix) + 3:
+            for sense in lexicon.find([words[0].removeprefix(prefix), *words[1:]]):
+                if sense.meaning is Meaning.EVENT or sense.values == (True,):
+                    senses.append(replace(sense, negated=True))
+    return senses
+
+
+def _words(token: Token) -> tuple[str, ...]:
+    """A name may be typed as the schema spells it."""
+    typed = name_words(token.text)
+    return typed if len(typed) > 1 and token.word != "not" else (token.word,)
+
+
+def _values(span: Span, run: list[Token], lexicon: Lexicon) -> list[Sense]:
+    first, last = run[0], run[-1]
+    if not first.quoted:
+        if not (first.word[0].isalnum() and last.word[0].isalnum()):
+            return []
+        if len(run) == 1 and first.number is not None:
+            return []
+        # "us" and "on" are words before they are values, unless they are written as values.
+        marked = span.text != span.text.lower() and span.start > 0 and span.text != "I"
+        if not marked and all(_is_glue(token.word) for token in run):
+            return []
+    return lexicon.stored.find(span.text) or lexicon.stored.by_shape(span.text)
+
+
+def _is_glue(word: str) -> bool:
+    return word in CUES and (len(word) < 4 or not GLUE.isdisjoint(CUES[word])) and stem(word) != "new"
+
+
+def _cheapest(senses: list[Sense]) -> tuple[Sense, ...]:
+    """Each sense once, and a value in one spelling only where the stored ones are known."""
+    cheapest: dict[object, Sense] = {}
+    for sense in sorted(senses, key=lambda sense: sense.cost):
+        spelling = tuple(str(value).strip().casefold() for value in sense.values[:1])
+        cheapest.setdefault(replace(sense, cost=0, values=spelling), sense)
+    return tuple(cheapest.values())

@@ -1,0 +1,66 @@
+"""General knowledge of English: synonyms, the names of countries, and which words are real."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from agent.read.words import name_words, squash, stem
+
+
+def key(words: Iterable[str]) -> str:
+    """The same for "date of birth" and "birth dates"."""
+    return " ".join(sorted(stem(word) for word in words if word not in ("of", "the")))
+
+
+def _entries(text: str) -> list[str]:
+    return [key(entry.split()) for entry in text.split(",") if entry.strip()]
+
+
+@cache
+def _lines() -> list[str]:
+    text = files("agent.read").joinpath("thesaurus.txt").read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@cache
+def synonyms() -> dict[str, dict[str, float]]:
+    """For each key, the keys that it can stand for, and how far each is from it."""
+    found: dict[str, dict[str, float]] = defaultdict(dict)
+    for line in _lines():
+        same, _, narrower = line.partition(":")
+        for entry in _entries(same):
+            found[entry] |= dict.fromkeys(_entries(narrower), 1.5) | dict.fromkeys(_entries(same), 1.0)
+            del found[entry][entry]
+    return dict(found)
+
+
+@cache
+def vocabulary() -> frozenset[str]:
+    return frozenset(word for line in _lines() for word in name_words(line))
+
+
+def is_person(word: str) -> bool:
+    return stem(word) == "person" or stem(word) in synonyms()["person"]
+
+
+@cache
+def country_spellings() -> dict[str, set[str]]:
+    """From a country's squashed name or code to all of them."""
+    table = files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    countries = {code: {squash(code), squash(name)} for code, name in rows}
+    countries["GB"] |= {"uk", "britain", "greatbritain", "unitedkingdom"}
+    countries["US"] |= {"usa", "america"}
+    return {spelling: spellings for spellings in countries.values() for spelling in spellings}
+
+
+def is_english(word: str) -> bool:
+    return word in _dictionary()
+
+
+@cache
+def _dictionary() -> frozenset[str]:
+    from spellchecker import SpellChecker  # a tenth of a second, so only once a typo is suspected
+
+    return frozenset(SpellChecker().word_frequency.dictionary)
