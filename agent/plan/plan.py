@@ -1,8 +1,13 @@
 """A query that can be stored and run again, for any time window."""
 
+from typing import TYPE_CHECKING, Self
+
 from pydantic import BaseModel
 
 from agent.read.window import Window
+
+if TYPE_CHECKING:
+    from agent.read.reading import Reading
 
 
 class Plan(BaseModel, frozen=True):
@@ -10,3 +15,9 @@ class Plan(BaseModel, frozen=True):
     sql: str  # `:start` and `:end` stand for the first window's bounds, `:start2` and `:end2` for the next
     request: str = ""  # the standalone question that it answers
     windows: tuple[Window, ...] = ()
+    ranked_by: int | None = None  # the column that a closing LIMIT cuts by, where a tie matters
+
+    @classmethod
+    def of(cls, sql: str, reading: "Reading", source: str) -> Self:
+        windows = reading.windows if ":start" in sql or ":end" in sql else ()
+        return cls(source=source, sql=sql, request=reading.text, windows=windows)

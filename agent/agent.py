@@ -1,0 +1,146 @@
+"""The agent's front door. Every failure ends here as an answer."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from agent.answer import Answer, Event, Progress, Route, Status, Summary
+from agent.cache.conversations import Conversations, Turn
+from agent.cache.plans import Plans
+from agent.cache.shared_work import SharedWork
+from agent.cache.store import Cache
+from agent.check.review import doubts
+from agent.errors import QueryError, RefusedError, RowcallError
+from agent.models.client import Models
+from agent.pipeline import Pipeline
+from agent.plan.mend import mend
+from agent.plan.model.calls import Calls
+from agent.plan.plan import Plan
+from agent.plan.samples import suggestions
+from agent.question import MAX_QUESTION_CHARS, Question, Rights
+from agent.read.glossary import Glossary
+from agent.read.reading import read
+from agent.run.databases import Databases
+from agent.sources.source import Source
+from agent.word.answers import answered, withheld
+from agent.word.summary import Summaries
+
+log = logging.getLogger(__name__)
+
+
+class Agent:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        models: Models | None,
+        cache: Cache,
+        zone: ZoneInfo,
+        glossary: Glossary = Glossary(),  # noqa: B008 (frozen)
+        clock: Callable[[ZoneInfo], datetime] = datetime.now,
+    ) -> None:
+        self._databases = Databases(sources, glossary, zone, clock)
+        self._models = models
+        self._cache = cache
+        self._plans = Plans(cache, glossary.model_dump_json() + (models.options.sql if models else ""))
+        self._conversations = Conversations(cache)
+        self._shared = SharedWork()
+
+    async def ask(self, question: Question) -> AsyncGenerator[Event]:
+        """Any progress, then the answer, then a summary if the caller is still listening."""
+        events: asyncio.Queue[Event] = asyncio.Queue()
+
+        async def work() -> None:
+            events.put_nowait(await self.answer(question, lambda text: events.put_nowait(Progress(text))))
+
+        task = asyncio.create_task(work())
+        try:
+            while not isinstance(event := await events.get(), Answer):
+                yield event
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        yield event
+        if self._models and (
+            text := await Summaries(self._models, self._cache, self._shared).of(event, question.user)
+        ):
+            yield Summary(text)
+
+    async def answer(self, question: Question, progress: Callable[[str], None] = lambda _: None) -> Answer:
+        calls = Calls(self._models, question.user, progress) if self._models else None
+        answer = await _boundary(self._answer(question, calls))
+        return replace(answer, model_calls=calls.count) if calls else answer
+
+    async def _answer(self, question: Question, calls: Calls | None) -> Answer:
+        _require_a_question(question.text)
+        databases = await self._databases.all(question.rights)
+        history = await self._conversations.turns(question.conversation)
+        pipeline = Pipeline(databases, history, self._cache, self._plans, self._shared, calls, question.fresh)
+        answer = await pipeline.answer(question.text)
+        if question.conversation:
+            reply = answer.text if answer.status in (Status.CHAT, Status.CLARIFY) else ""
+            turn = Turn(said=question.text, request=pipeline.request, reply=reply)
+            await self._conversations.add(question.conversation, turn)
+        return answer
+
+    async def run_sql(
+        self, sql: str, rights: Rights = Rights(), *, question: str | None = None, source: str | None = None
+    ) -> Answer:
+        """The caller's own query. Given its question, it is mended and checked as a model's would be."""
+
+        async def work() -> Answer:
+            database = await self._databases.one(source, rights)
+            plan = Plan(source=database.source.name, sql=sql)
+            if question is not None:
+                _require_a_question(question)
+                reading = read(question, database.lexicon, database.now)
+                plan = Plan.of(mend(sql, database.lexicon), reading, plan.source)
+                await database.source.guard(database.bind(plan), rights)
+                if objections := await doubts(plan.sql, reading, database):
+                    return withheld(objections, plan, database, None)
+            return answered(plan, await database.fetch_fresh(plan), database, None)
+
+        return await _boundary(work())
+
+    async def run(self, plan: Plan, rights: Rights, *, max_rows: int | None = None) -> Answer:
+        """A stored plan, over its `windows`, with no model and no cache."""
+
+        async def work() -> Answer:
+            database = await self._databases.one(plan.source, rights)
+            return answered(plan, await database.fetch_fresh(plan, max_rows), database, Route.SAVED)
+
+        return await _boundary(work())
+
+    async def forget(self, plan: Plan, rights: Rights) -> None:
+        database = await self._databases.one(plan.source, rights)
+        await self._plans.forget(read(plan.request, database.lexicon, database.now), database)
+
+    async def suggest(self, rights: Rights) -> list[str]:
+        """Questions about this chat's own data that need no model."""
+        return [
+            question for database in await self._databases.all(rights) for question in suggestions(database)
+        ]
+
+
+def _require_a_question(text: str) -> None:
+    if len(text) > MAX_QUESTION_CHARS:
+        raise RefusedError(f"That question has {len(text):,} characters; keep it to {MAX_QUESTION_CHARS:,}.")
+    if not any(map(str.isalnum, text)):
+        raise RefusedError('The question is empty: ask something like "how many rows were added today?".')
+
+
+async def _boundary(work: Awaitable[Answer]) -> Answer:
+    started = time.perf_counter()
+    try:
+        answer = await work
+    except (RefusedError, QueryError) as error:
+        answer = Answer(Status.REFUSED, str(error))
+    except RowcallError as error:
+        answer = Answer(Status.ERROR, str(error))
+    except Exception:
+        log.exception("Could not answer a question.")
+        answer = Answer(Status.ERROR, "Something went wrong on my side; the log has the cause.")
+    return replace(answer, ms=round((time.perf_counter() - started) * 1000, 1))

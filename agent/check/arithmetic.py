@@ -1,0 +1,85 @@
+"""SQL that runs, and quietly gives another result than its writer meant."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from agent.plan.parsed import Parsed, conjuncts
+from agent.plan.spelling import quote, table_name
+from agent.read import conventions
+from agent.run.database import Database
+from agent.sources.catalog import Kind
+
+
+def faults(parsed: Parsed) -> Iterator[str]:
+    for division in parsed.tree.find_all(exp.Div):
+        on_purpose = (
+            division.find_ancestor(exp.Floor, exp.Group)
+            or isinstance(division.parent, exp.Paren | exp.Mul)
+            and division.this.unnest().find(exp.Column)
+            and not division.find(exp.AggFunc)
+            and division.expression.is_int
+        )
+        if not on_purpose and _is_whole(division.this, parsed) and _is_whole(division.expression, parsed):
+            yield "It divides whole numbers, which drops the fraction; multiply by 1.0 first."
+    for total in parsed.tree.find_all(exp.Sum, exp.Avg):
+        if (column := parsed.column(total.this)) and conventions.is_identifier(column):
+            yield f"It adds up {column.name}, which is an id."
+    for select in parsed.tree.find_all(exp.Select):
+        outputs = [output.unalias() for output in select.selects]
+        totals = any(isinstance(output, exp.Count | exp.Sum | exp.Avg) for output in outputs)
+        if (
+            totals
+            and not select.args.get("group")
+            and not select.args.get("where")
+            and any(map(parsed.column, outputs))
+        ):
+            yield "It shows a column beside a total, with no GROUP BY."
+        tested = [
+            c
+            for test in conjuncts(select.args.get("where"))
+            if isinstance(test, exp.EQ) and test.expression.is_string and (c := parsed.origin(test.this))
+        ]
+        if len(set(tested)) < len(tested):
+            yield "It asks one column to hold two values at once."
+
+
+def _is_whole(node: exp.Expr, parsed: Parsed) -> bool:
+    node = node.unnest()
+    if isinstance(node, exp.Select):
+        return _is_whole(node.selects[0].unalias(), parsed)
+    if isinstance(node, exp.Add | exp.Sub | exp.Mul):
+        return _is_whole(node.this, parsed) and _is_whole(node.expression, parsed)
+    if isinstance(node, exp.Case):
+        return all(_is_whole(branch.args["true"], parsed) for branch in node.args["ifs"])
+    if isinstance(node, exp.Sum | exp.Min | exp.Max | exp.Filter | exp.Nullif | exp.Coalesce | exp.Window):
+        column = parsed.column(node.this)
+        widened = (
+            isinstance(node, exp.Sum)
+            and parsed.catalog.dialect == "postgres"
+            and column
+            and column.type == "bigint"
+        )
+        return not widened and _is_whole(node.this, parsed)
+    column = parsed.column(node)
+    return isinstance(node, exp.Count) or node.is_int or bool(column and column.kind is Kind.INTEGER)
+
+
+async def not_in_over_nulls(parsed: Parsed, database: Database) -> list[str]:
+    """One NULL in the list, and NOT IN keeps no row at all."""
+    found, dialect = [], parsed.catalog.dialect
+    for test in parsed.tree.find_all(exp.In):
+        query = test.args.get("query")
+        if not query or not isinstance(test.parent, exp.Not):
+            continue
+        select = query.unnest()
+        column = parsed.column(select.selects[0].unalias())
+        tested = [c for clause in select.find_all(exp.Where, exp.Join) for c in parsed.columns(clause)]
+        if column and column.nullable and column not in tested:
+            table, name = (
+                table_name(parsed.catalog.tables[column.table], dialect),
+                quote(column.name, dialect),
+            )
+            if (await database.run(f"SELECT 1 FROM {table} WHERE {name} IS NULL LIMIT 1")).rows:
+                found.append(f"Its NOT IN meets NULLs in {column.table}.{column.name}; use NOT EXISTS.")
+    return found

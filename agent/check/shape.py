@@ -1,0 +1,135 @@
+"""Does the query count, average, rank, group, compare and deny where the question does?"""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from agent.plan.parsed import Parsed
+from agent.read import conventions
+from agent.read.cues import Cue
+from agent.read.reading import Reading, Span
+from agent.read.senses import Meaning
+from agent.read.words import stems
+
+_HIGH = (Cue.MOST, Cue.HIGHEST, Cue.COMMONEST, Cue.TOP, Cue.LATEST)
+_LOW = (Cue.FEWEST, Cue.LOWEST, Cue.RAREST, Cue.BOTTOM, Cue.EARLIEST)
+_OPERATORS = {Cue.ABOVE: exp.GT, Cue.BELOW: exp.LT, Cue.AT_LEAST: exp.GTE, Cue.AT_MOST: exp.LTE}
+
+
+def mismatches(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    yield from _figures(parsed, reading)
+    yield from _ranking(parsed, reading)
+    yield from _grouping(parsed, reading)
+    yield from _comparisons(parsed, reading)
+    yield from _negations(parsed, reading)
+
+
+def _cues(reading: Reading, *cues: Cue) -> list[Span]:
+    """Less those that also name a column here, as "average" or "top" may."""
+    named = {
+        (span.start, span.end) for span in reading.spans if span.senses and not span.cue and span.cost < 0.5
+    }
+    return [span for span in reading.gist if span.cue in cues and (span.start, span.end) not in named]
+
+
+def _figures(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    tree = parsed.tree
+    stored = [c for c in parsed.columns(tree) if not conventions.is_identifier(c)]
+    holds_numbers = any(conventions.is_numeric(c) or any(v.isdigit() for v in c.values[:3]) for c in stored)
+    if _cues(reading, Cue.COUNT) and not tree.find(exp.Count, exp.Sum) and not holds_numbers:
+        if not any(stems(column.name) & stems("number no num") for column in stored):
+            yield "It lists rows where a count was asked for."
+    if _cues(reading, Cue.AVG) and not tree.find(exp.Avg, exp.Div):
+        if not any(stems(column.name) & stems("average avg mean") for column in stored):
+            yield "It works out no average."
+    if _cues(reading, Cue.SHARE) and not tree.find(exp.Div, exp.Avg) and not holds_numbers:
+        yield "It works out no percentage."
+
+
+def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    high, low = _cues(reading, *_HIGH), _cues(reading, *_LOW)
+    tree = parsed.tree
+    orders = list(tree.find_all(exp.Ordered))
+    rises = bool(tree.find(exp.Max)) or any(order.args.get("desc") for order in orders)
+    falls = bool(tree.find(exp.Min)) or any(not order.args.get("desc") for order in orders)
+    for span in (*high, *low):
+        # An adjective's direction depends on the column: the oldest has the most years or the first birthday.
+        scaled = {
+            other.cue for other in reading.spans if other.start == span.start and other.senses and other.cue
+        }
+        if span.cue in (Cue.LATEST, Cue.EARLIEST) and not scaled and not reading.links:
+            continue
+        if not (rises or falls):
+            if not (span.cue in (Cue.LATEST, Cue.EARLIEST) and (reading.windows or tree.find(exp.Where))):
+                yield f'It ranks nothing, but "{span.text}" was asked for.'
+        elif len(scaled) < 2 and not (rises if span in high else falls) and not _ranks_a_rank(parsed, orders):
+            yield f'It is ordered the wrong way for "{span.text}".'
+    if reading.has(Cue.DESCENDING) and not rises:
+        yield "It is not in descending order."
+
+
+def _ranks_a_rank(parsed: Parsed, orders: list[exp.Ordered]) -> bool:
+    """The highest rank is the lowest number."""
+    keys = [*orders, *parsed.tree.find_all(exp.Min, exp.Max)]
+    return any(stems(column.name) & stems("rank position") for key in keys for column in parsed.columns(key))
+
+
+def _grouping(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    tree = parsed.tree
+    one_row = (
+        isinstance(tree, exp.Select)
+        and not tree.args.get("group")
+        and all(output.find(exp.AggFunc) and not output.find(exp.Window) for output in tree.selects)
+    )
+    if one_row and not tree.find(exp.Group, exp.Div, exp.Avg):
+        gist = reading.gist
+        for span, following in zip(gist, (*gist[1:], gist[-1]), strict=True):
+            if span.cue in (Cue.GRAIN, Cue.TREND, Cue.BREAKDOWN) or (
+                span.cue is Cue.EACH and following.senses
+            ):
+                yield f'It gives one figure, but "{span.text}" asks for several.'
+    if len([span for span in reading.gist if span.window]) > 1 and reading.has(Cue.VERSUS) and one_row:
+        if len(tree.selects) == 1 and len(list(tree.find_all(exp.AggFunc))) == 1:
+            yield "It gives one figure, but a comparison was asked for."
+
+
+def _comparisons(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    gist = reading.gist
+    for span, following in zip(gist, gist[1:], strict=False):
+        if span.cue not in _OPERATORS or following.number is None or span.senses or reading.has(Cue.NOT):
+            continue
+        tests = [
+            test
+            for test in parsed.tree.find_all(exp.GT, exp.GTE, exp.LT, exp.LTE, exp.EQ)
+            if test.expression.is_number and test.expression.to_py() == following.number
+        ]
+        if (
+            tests
+            and not any(isinstance(test, _OPERATORS[span.cue]) for test in tests)
+            and not parsed.tree.find(exp.Not, exp.Except)
+        ):
+            yield f'It compares the wrong way for "{span.text} {following.text}".'
+
+
+def _negations(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    denied = [span for span in reading.gist if span.cue is Cue.NOT and span.text.lower() != "zero"]
+    denied += [span for span in reading.links if all(sense.negated for sense in span.best())]
+    tree = parsed.tree
+    if (
+        not denied
+        or tree.find(exp.Not, exp.NEQ, exp.Except, exp.Is, exp.LT, exp.LTE)
+        or " not " in tree.sql().lower()
+    ):
+        return
+    falsehoods = {"0", "f", "n", "no", "false"}
+    tests = [test.expression for test in tree.find_all(exp.EQ)]
+    if any(str(side.this).strip('"').lower() in falsehoods for side in tests):
+        return
+    named = {value for span in reading.links for sense in span.senses for value in sense.values}
+    if any(text not in named and len(column.values) < 10 for column, _, text in parsed.tested_strings()):
+        return  # the opposite state, by its own name
+    if any(conventions.coded_values(column) for column in parsed.columns(tree)) and not any(
+        span.senses and span.best()[0].meaning is Meaning.VALUE for span in reading.links
+    ):
+        return
+    yield f'It leaves out the "{denied[0].text}".'

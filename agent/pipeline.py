@@ -1,0 +1,147 @@
+"""One question's way: read it, find the first plan that applies, and answer from that."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from agent.answer import Answer, Route, Status
+from agent.cache.conversations import Turn
+from agent.cache.plans import Plans, wording
+from agent.cache.shared_work import SharedWork
+from agent.cache.store import Cache
+from agent.check.rewrite import lost_in_rewrite
+from agent.check.values import not_stored
+from agent.errors import QueryError, UnavailableError
+from agent.plan.direct.route import direct_plans
+from agent.plan.follow_up import leans_on_context, write_out
+from agent.plan.model.calls import Calls
+from agent.plan.model.intent import intent
+from agent.plan.model.schema import relevance
+from agent.plan.model.writer import Writer
+from agent.plan.parsed import parse
+from agent.plan.plan import Plan
+from agent.plan.saved import saved_plan
+from agent.read.reading import Reading, read
+from agent.run.database import Database
+from agent.word.answers import answered, declined
+from agent.word.choices import choice_among
+from agent.word.remarks import needs_a_model, small_talk, unclear_date
+
+Readings = dict[Database, Reading]
+_CLEARLY_LINKED = 150  # as much as one table, named outright
+
+
+@dataclass
+class Pipeline:
+    databases: list[Database]
+    history: list[Turn]
+    cache: Cache
+    plans: Plans
+    shared: SharedWork
+    calls: Calls | None
+    fresh: bool
+    request: str = ""  # the standalone question, once it is known
+
+    async def answer(self, said: str) -> Answer:
+        readings = self._read(said)
+        first = next(iter(readings.values()))
+        if doubt := unclear_date(first):
+            return doubt
+        previous = next((turn.request for turn in reversed(self.history) if turn.request), None)
+        standalone = not previous or not all(map(leans_on_context, readings.values()))
+        if not standalone and previous:
+            written = (write_out(readings[db], read(previous, db.lexicon, db.now)) for db in self.databases)
+            whole = next(filter(None, written), None)
+            if whole and (answer := await self._without_a_model(self._read(whole))):
+                return answer
+        elif answer := await self._without_a_model(readings):
+            return answer
+        self.request = said if first.links and standalone else ""
+        if self.calls is None:
+            return needs_a_model(first)
+        try:
+            return await self._with_models(readings, standalone, self.calls)
+        except UnavailableError as error:
+            return needs_a_model(first, str(error))
+
+    def _read(self, text: str) -> Readings:
+        return {database: read(text, database.lexicon, database.now) for database in self.databases}
+
+    async def _without_a_model(self, readings: Readings) -> Answer | None:
+        self.request = next(iter(readings.values())).text
+        for database, reading in readings.items():
+            if plan := saved_plan(reading, database):
+                return await self._run(plan, database, Route.SAVED)
+            if plan := await self.plans.find(reading, database):
+                try:
+                    return await self._run(plan, database, Route.CACHED)
+                except QueryError:
+                    await self.plans.forget(reading, database)
+        options = [(plan, db) for db, reading in readings.items() for plan in direct_plans(reading, db)]
+        try:
+            answers = [await self._run_direct(plan, db, readings[db]) for plan, db in options]
+        except QueryError:
+            return None
+        if len({repr(answer.result.rows) for answer in answers}) < 2:  # readings that agree need no choice
+            return answers[0] if answers else None
+        choices = choice_among(self.request, options)
+        for text, (plan, database) in zip(choices.choices, options, strict=True):
+            await self.plans.offer(plan, read(text, database.lexicon, database.now), database)
+        return choices
+
+    async def _run_direct(self, plan: Plan, database: Database, reading: Reading) -> Answer:
+        if missing := await not_stored(parse(plan.sql, database.catalog), database):
+            return Answer(Status.DECLINED, " ".join(missing), Route.DIRECT)
+        notes = [f'"{typed}" read as "{word}"' for typed, word in reading.corrections.items()]
+        return await self._run(plan, database, Route.DIRECT, notes)
+
+    async def _run(
+        self, plan: Plan, database: Database, route: Route, notes: list[str] | None = None
+    ) -> Answer:
+        notes = (notes or []) + [f"from {plan.source}"] * (len(self.databases) > 1)
+        return answered(plan, await database.fetch(plan, self.cache, self.fresh), database, route, notes)
+
+    async def _with_models(self, readings: Readings, standalone: bool, calls: Calls) -> Answer:
+        scores = {database: sum(relevance(reading).values()) for database, reading in readings.items()}
+        database, *rivals = sorted(scores, key=lambda database: -scores[database])
+        own_words = readings[database]
+        if (
+            standalone
+            and scores[database] >= _CLEARLY_LINKED
+            and all(scores[r] < scores[database] for r in rivals)
+        ):
+            return await self._write(own_words, database, calls)
+        self.request = ""
+        calls.progress("Reading your message")
+        sources = [database.source for database in self.databases]
+        key = database.key("intent", own_words.text, self.history, [source.name for source in sources])
+        wanted = await self.shared.run(key, partial(intent, own_words.text, self.history, sources, calls))
+        if wanted.kind == "other":
+            return declined(own_words)
+        if wanted.kind != "data":
+            return small_talk(wanted.text, own_words, asks_back=wanted.kind == "unclear")
+        database = next((db for db in self.databases if db.source.name == wanted.source), database)
+        own_words = readings[database]
+        if standalone:  # a rewrite could only lose something
+            return await self._write(own_words, database, calls)
+        rewrite = read(wanted.text, database.lexicon, database.now)
+        earlier = [read(turn.request, database.lexicon, database.now) for turn in self.history]
+        if lost := lost_in_rewrite(own_words, rewrite, earlier):
+            return Answer(
+                Status.UNSURE, f"I lost track of {lost}. Please ask the whole question in one message."
+            )
+        answer = await self._without_a_model({database: rewrite}) or await self._write(
+            rewrite, database, calls
+        )
+        return replace(answer, reading=answer.reading and f'"{rewrite.text}": {answer.reading}')
+
+    async def _write(self, reading: Reading, database: Database, calls: Calls) -> Answer:
+        self.request = reading.text
+
+        async def write() -> Answer:
+            run = partial(self._run, database=database, route=Route.MODEL)
+            answer = await Writer(reading, database, calls, run).answer()
+            if answer.status is Status.ANSWERED and answer.plan:
+                await self.plans.keep(answer.plan.sql, reading, database)
+            return answer
+
+        return await self.shared.run(database.key("write", wording(reading, any_window=False)), write)

@@ -1,0 +1,282 @@
+"""From a draft to a typed query: what is measured, over which rows, grouped and ordered how."""
+
+from dataclasses import replace
+
+from agent.plan.direct.filters import Filters
+from agent.plan.direct.grammar import Draft, Measure, require
+from agent.plan.direct.implied import fill_in
+from agent.plan.direct.phrases import Item
+from agent.plan.direct.query import (
+    Aggregate,
+    Bucket,
+    Compare,
+    Condition,
+    Defined,
+    Expression,
+    Field,
+    Query,
+    Test,
+)
+from agent.plan.direct.relations import Need, Relations
+from agent.read import conventions
+from agent.read.cues import Cue
+from agent.read.reading import Reading
+from agent.read.senses import Meaning
+from agent.read.words import is_plural
+from agent.sources.catalog import Column, Kind, Table
+
+DEFAULT_TOP = 10
+
+
+def assemble(draft: Draft, reading: Reading) -> Query:
+    fill_in(draft, reading)
+    return _Assembler(draft, reading).query()
+
+
+class _Assembler:
+    def __init__(self, draft: Draft, reading: Reading) -> None:
+        self._draft = draft
+        self._reading = reading
+        self._tables = reading.lexicon.catalog.tables
+        self._relations = Relations(reading.lexicon, draft.mentions)
+        self._measures = [*draft.measures, *([draft.key] if draft.key and draft.key.function else [])]
+        shown = [*draft.outputs, *draft.groups, *(measure.item for measure in draft.measures)]
+        shown += [item for item in (draft.subject, draft.key and draft.key.item) if item]
+        roles = {item.sense.role.child for item in shown if item.sense.role}
+        self._spine = {item.sense.table for item in shown} | roles
+        require(self._spine)
+        measured = {measure.item.sense.table for measure in self._measures}
+        self._root = self._relations.root(self._spine, measured)
+        self._filters = Filters(draft, reading, self._relations, self._root)
+
+    def query(self) -> Query:
+        query = self._aggregated() if self._measures else self._listed()
+        query = self._filtered(query)
+        used = {field.column for field in query.select if isinstance(field, Field)}
+        used |= {item.sense.column for items in self._draft.conditions for item in items if item.sense.column}
+        used |= {m.item.sense.column for m in (*self._measures, self._draft.key) if m and m.item.sense.column}
+        require(all(echo.sense.column in used for echo in self._draft.echoes))
+        return query
+
+    def _field(self, column: Column, through: str = "") -> Field:
+        return self._relations.field(self._root, column, through)
+
+    def _fields(self, item: Item) -> list[Field]:
+        """A column; or for a table, or its "name", the columns by which its rows are known."""
+        table = self._tables[item.sense.table]
+        if item.sense.column and item.sense.term != "name":
+            return [self._field(item.sense.column, item.anchor)]
+        return [
+            self._field(column, item.anchor) for column in conventions.labels(table) or self._identity(table)
+        ]
+
+    def _identity(self, table: Table) -> list[Column]:
+        joins = self._reading.lexicon.paths.children[table.key]
+        names = table.primary_key or (joins[0].parent_columns if joins else ())
+        columns = [column for name in names if (column := table.column(name))]
+        require(columns and len(columns) == len(names))
+        return columns
+
+    def _limit(self, ranked: Item | None) -> int | None:
+        draft = self._draft
+        if not draft.rank:
+            return draft.limit
+        several = ranked is not None and is_plural(ranked.word)
+        return draft.limit or (DEFAULT_TOP if several else 1)
+
+    def _listed(self) -> Query:
+        draft = self._draft
+        require(not draft.groups and not draft.grain and not draft.flags & {Cue.VERSUS, Cue.SHARE, Cue.TREND})
+        select = [field for item in draft.outputs for field in self._fields(item)]
+        if Cue.WHEN in draft.flags:
+            select.append(self._field(self._filters.time_column()))
+        order = None
+        if draft.key:
+            order = self._fields(draft.key.item)[0]
+            ordered = conventions.is_numeric(order.column) or order.column.kind is Kind.TIME
+            require(ordered or conventions.is_year(order.column) or not draft.rank)
+        elif draft.rank:
+            require(draft.rank in (Cue.LATEST, Cue.EARLIEST))
+            order = self._field(self._filters.time_column())
+        subject = draft.subject or (draft.outputs[0] if draft.outputs else None)
+        above_root = bool(subject and subject.sense.table != self._root and all(f.path for f in select))
+        if not select:
+            assert draft.subject
+            select = self._fields(draft.subject) if above_root or draft.key else self._whole_row()
+        elif (
+            draft.rank
+            and draft.subject
+            and not draft.distinct
+            and conventions.labels(self._tables[draft.subject.sense.table])
+        ):
+            select = self._fields(draft.subject) + select
+        if order is None and (draft.descending is not None or Cue.SORT in draft.flags):
+            require(len(draft.outputs) < 2)
+            order = select[0]
+        distinct = draft.distinct or (above_root and not order)
+        if draft.rank and order:
+            # One row each, or else the same parent could fill the list.
+            require(not above_root or self._limit(subject) == 1 or self._is_one_to_one(select[0]))
+            select.append(order)
+        require(not distinct or order is None or order in select)
+        return Query(
+            self._root,
+            tuple(dict.fromkeys(select)),
+            order=order,
+            descending=bool(draft.descending),
+            limit=self._limit(subject),
+            distinct=distinct,
+        )
+
+    def _is_one_to_one(self, field: Field) -> bool:
+        columns = (self._tables[join.child].column(join.child_columns[0]) for join in field.path)
+        return all(column and column.unique for column in columns)
+
+    def _whole_row(self) -> list[Field]:
+        """Names first and ids last, since a narrow screen cuts from the right."""
+        table, paths = self._tables[self._root], self._reading.lexicon.paths
+        names = [
+            Field(label, (join,))
+            for join in paths.parents[table.key]
+            for label in conventions.labels(self._tables[join.parent])
+        ]
+        ids = [c for c in table.columns if conventions.is_identifier(c) or paths.reference(c.table, c.name)]
+        labels = [self._field(column) for column in conventions.labels(table)]
+        rest = [self._field(column) for column in table.columns if column not in ids]
+        return [*labels, *rest, *names, *map(self._field, ids)]
+
+    def _aggregate(self, measure: Measure) -> Aggregate | Defined:
+        sense = measure.item.sense
+        if sense.meaning is Meaning.MEASURE:
+            require(sense.table == self._root)
+            return Defined(sense.term, sense.sql)
+        assert measure.function
+        if sense.column is None:
+            require(measure.function == "count")
+            table = self._tables[sense.table]
+            name = sense.role.child_columns[0].removesuffix("_id") + "s" if sense.role else table.name
+            if sense.table == self._root:
+                return Aggregate("count", name=name)
+            identity = self._identity(table)
+            require(len(identity) == 1)
+            return Aggregate("count", self._field(identity[0]), distinct=True, name=name)
+        if measure.function == "count":
+            return Aggregate("count", self._field(sense.column, measure.item.anchor), distinct=True)
+        extreme = measure.function in ("min", "max")
+        require(conventions.is_numeric(sense.column) or (extreme and sense.column.kind is Kind.TIME))
+        require((sense.table == self._root or extreme) and not measure.distinct)
+        return Aggregate(measure.function, self._field(sense.column, measure.item.anchor))
+
+    def _aggregated(self) -> Query:
+        draft = self._draft
+        require(Cue.WHEN not in draft.flags)
+        keys: list[Field | Bucket] = [Bucket(self._bucketed(), draft.grain)] if draft.grain else []
+        shown = list(keys)
+        entities = [item for item in draft.groups if item.means(Meaning.TABLE)]
+        for item in [*draft.groups, *draft.outputs]:
+            fields = self._fields(item)
+            require(all(field.column.kind is not Kind.TIME for field in fields) or entities)
+            if item in entities:
+                require(item.sense.table != self._root)
+                keys += map(self._field, self._identity(self._tables[item.sense.table]))
+            keys += fields
+            shown += fields
+        measures = [self._aggregate(measure) for measure in self._measures]
+        require(len({m.item.sense.table for m in self._measures}) == 1)
+        order: Expression | None = measures[-1]
+        if draft.key and not draft.key.function:
+            order = self._fields(draft.key.item)[0]
+            require(order in keys or (entities and order.column.table == entities[0].sense.table))
+            keys.append(order)
+        elif draft.grain and not draft.rank:
+            order = keys[0]
+        require(keys or not (draft.rank or draft.limit))
+        require(not draft.rank or (draft.key and len(draft.groups) + bool(draft.grain) < 2) or not entities)
+        require(draft.rank not in (Cue.LATEST, Cue.EARLIEST) and (draft.rank or not draft.limit))
+        descending = isinstance(order, Aggregate | Defined) if draft.descending is None else draft.descending
+        query = Query(
+            self._root,
+            tuple(dict.fromkeys([*shown, *measures])),
+            group=tuple(dict.fromkeys(keys)),
+            order=order if keys else None,
+            descending=descending,
+            limit=self._limit(next(iter(draft.groups), None)),
+        )
+        if draft.threshold:
+            query = replace(query, having=(measures[-1], draft.threshold))
+        counts_up = isinstance(order, Aggregate) and order.function in ("count", "sum")
+        if entities and draft.rank and not descending and counts_up:
+            path = self._relations.path(self._root, entities[0].sense.table)
+            require(len(path) == 1 and len(path[0].child_columns) == 1)
+            query = replace(query, keep_empty=path[0])
+        return query
+
+    def _bucketed(self) -> Field:
+        column = self._filters.time_column()
+        require(column.kind is Kind.TIME)
+        return self._field(column)
+
+    def _filtered(self, query: Query) -> Query:
+        draft, filters = self._draft, self._filters
+        conditions, windows = list(draft.conditions), [filters.window(at) for at in range(len(draft.windows))]
+        if Cue.SHARE in draft.flags:
+            later = [items for items in conditions if items[0].start > draft.measures[0].item.start]
+            require(
+                len(later) == 1 and query.select[-1] == Aggregate("count", name=self._tables[self._root].name)
+            )
+            conditions.remove(later[0])
+            query = replace(query, share=self._one(list(filters.needs(later))), order=None)
+        elif Cue.VERSUS in draft.flags and len(windows) > 1:
+            cases = [(need.item.window.phrase, self._one([need])) for need in windows if need.item.window]
+            query, windows = replace(query, cases=tuple(cases)), []
+        elif Cue.VERSUS in draft.flags:
+            columns = [items[0].sense.column for items in conditions]
+            rivals = [items for items in conditions if columns.count(items[0].sense.column) > 1]
+            require(len({items[0].sense.column for items in rivals}) == 1)
+            cases = [(self._typed(items[0]), self._one(list(filters.needs([items])))) for items in rivals]
+            query, conditions = replace(query, cases=tuple(cases)), [c for c in conditions if c not in rivals]
+        require(len(windows) < 2 and not (query.cases and (query.group or len(query.select) > 1)))
+        require(Cue.NEW not in draft.flags or draft.windows or draft.grain)
+        needs = [Need(item, item.sense.table) for item in draft.mentions]
+        needs += [*filters.needs(conditions), *windows]
+        where = self._relations.conditions(self._root, needs, self._spine) + self._implicit(query)
+        return replace(query, where=tuple(dict.fromkeys(where)))
+
+    def _typed(self, item: Item) -> str:
+        tokens = self._reading.tokens
+        return self._reading.text[tokens[item.start].start : tokens[item.end - 1].end]
+
+    def _one(self, needs: list[Need]) -> Condition:
+        conditions = self._relations.conditions(self._root, needs)
+        require(len(conditions) == 1)
+        return conditions[0]
+
+    def _implicit(self, query: Query) -> list[Condition]:
+        """What nobody says: no deleted rows, no void sales, and no NULL at the head of a ranking."""
+        draft = self._draft
+        asked = {item.sense.column for item in draft.items if item.senses}
+        found: list[Condition] = []
+        for key in {self._root, *(item.sense.table for item in draft.groups if item.means(Meaning.TABLE))}:
+            mark = conventions.deletion_mark(self._tables[key])
+            if mark and mark not in asked:
+                test = Test("=", (True,)) if mark.kind is Kind.BOOLEAN else Test("present")
+                found.append(Compare(self._field(mark), test, negated=True))
+        if any(
+            measure.item.sense.term == "revenue" and measure.item.sense.column for measure in self._measures
+        ):
+            status, void = conventions.void_states(self._tables[self._root])
+            if status and status not in asked:
+                found.append(Compare(self._field(status), Test("=", void), negated=True))
+        for key in query.group:
+            field = key.field if isinstance(key, Bucket) else key
+            if (draft.rank or isinstance(key, Bucket)) and key is query.group[0] and field.column.nullable:
+                found.append(Compare(field, Test("present")))
+        if draft.rank and isinstance(query.order, Field) and query.order.column.kind is Kind.TIME:
+            if (
+                draft.rank is Cue.LATEST
+                and query.order.column.clock
+                and not conventions.is_creation(query.order.column)
+                and draft.key is None
+            ):
+                found.append(Compare(query.order, Test("happened")))
+        return sorted(found, key=repr) if len(found) > 1 else found

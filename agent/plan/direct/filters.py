@@ -1,0 +1,169 @@
+"""The conditions and time windows of a draft, as what must hold of each table."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import TypeVar
+
+from agent.plan.direct.grammar import Draft, require
+from agent.plan.direct.phrases import Item
+from agent.plan.direct.query import Compare, Condition, Defined, During, Either, NotDirectError, Test
+from agent.plan.direct.relations import Need, Relations
+from agent.read import conventions
+from agent.read.cues import GLUE, Cue
+from agent.read.reading import Reading
+from agent.read.senses import Meaning
+from agent.read.times import floor
+from agent.read.window import Window
+from agent.sources.catalog import Column, Kind
+
+T = TypeVar("T")
+
+
+class Filters:
+    def __init__(self, draft: Draft, reading: Reading, relations: Relations, root: str) -> None:
+        self._draft = draft
+        self._reading = reading
+        self._lexicon = reading.lexicon
+        self._relations = relations
+        self._root = root
+        self._events = [
+            item for item, *_ in draft.conditions if item.means(Meaning.EVENT) and not item.negated
+        ]
+
+    def needs(self, conditions: list[list[Item]]) -> Iterator[Need]:
+        fixed = [
+            item.sense.column for item, *_ in conditions if item.means(Meaning.VALUE) and not item.negated
+        ]
+        require(len(set(fixed)) == len(fixed))  # "red and blue cars" is either, or both, or each
+        for first, *others in conditions:
+            if not others:
+                if not self._goes_without_saying(first):
+                    yield Need(first, first.sense.table, partial(self.condition, first))
+                continue
+            upward = self._lexicon.paths.upward(self._root)
+            require(all(item.sense.table in upward for item in (first, *others)))
+            either = Either(
+                tuple(self.condition(item, self._root, item.negated) for item in (first, *others))
+            )
+            yield Need(replace(first, negated=False), self._root, partial(_constant, either))
+
+    def _goes_without_saying(self, item: Item) -> bool:
+        """Every row was created. And "due" says nothing until a window says when."""
+        column = item.sense.column
+        if not item.means(Meaning.EVENT) or column is None:
+            return False
+        if conventions.is_milestone(column) and (column.nullable or self._draft.windows):
+            return False
+        timed = self._draft.windows or self._draft.grain or self._draft.flags & {Cue.WHEN, Cue.TREND}
+        timed = timed or self._draft.rank in (Cue.LATEST, Cue.EARLIEST)
+        require(
+            not item.negated and (conventions.is_creation(column) or (timed and self.time_column() is column))
+        )
+        return True
+
+    def condition(self, item: Item, scope: str, negated: bool) -> Condition:
+        sense = item.sense
+        if sense.column is None:
+            return Defined(
+                sense.term, sense.sql, self._relations.path(scope, sense.table, item.anchor), negated
+            )
+        test = item.test or (Test("=", sense.values) if sense.values else Test("happened"))
+        if test.operator == "present":  # an unset flag or a zero count is not NULL
+            require(sense.column.nullable and sense.column.kind is not Kind.BOOLEAN)
+            require(not conventions.is_numeric(sense.column) or conventions.is_identifier(sense.column))
+        return Compare(self._relations.field(scope, sense.column, item.anchor), test, negated)
+
+    def window(self, position: int) -> Need:
+        item = self._draft.windows[position]
+        column = self.time_column()
+        return Need(item, column.table, partial(self._during, column, position))
+
+    def _during(self, column: Column, position: int, scope: str, negated: bool) -> Condition:
+        window, field = self._draft.windows[position].window, self._relations.field(scope, column)
+        assert window
+        require(not negated)
+        if column.kind is Kind.TIME:
+            return During(field, position, window.start is not None, window.end is not None)
+        return Compare(field, _years(window))
+
+    def time_column(self) -> Column:
+        """The verb's column if it has one, or else the main time of what is being measured."""
+        table = self._timed_table()
+        for event in self._events:
+            if event.sense.column and self._is_beside_window(event):
+                return event.sense.column
+        if own := {c for event in self._events if (c := event.sense.column) and c.table == table}:
+            return _only(own)
+        if Cue.NEW in self._draft.flags:
+            named = next((i for i in self._draft.mentions if i.start > self._position(Cue.NEW)), None)
+            require(named and named.sense.table == table)
+            if created := list(filter(conventions.is_creation, self._lexicon.catalog.tables[table].columns)):
+                return _only(created)
+        return self._main_time(table)
+
+    def _position(self, cue: Cue) -> int:
+        return next(item.start for item in self._draft.items if item.cue is cue)
+
+    def _main_time(self, key: str) -> Column:
+        table = self._lexicon.catalog.tables[key]
+        columns = self._lexicon.time_columns(table)
+        if any(
+            item.window and item.window.end and item.window.start and item.window.start >= self._reading.now
+            for item in self._draft.windows
+        ):
+            columns = [column for column in columns if not conventions.is_creation(column)]
+        if len(columns) > 1:
+            columns = [
+                column for column in columns if conventions.is_creation(column) and self._draft.rank
+            ] or columns
+        if columns or any(column.kind is Kind.TIME for column in table.columns):
+            return _only(columns)
+        years = [column for column in table.columns if conventions.is_year(column)]
+        if years:
+            return _only(years)
+        # An order's lines have the order's time; they have not the time when their product was added.
+        parents = [self._lexicon.catalog.tables[join.parent] for join in self._lexicon.paths.parents[key]]
+        return self._main_time(_only([p.key for p in parents if conventions.is_happening(p)]))
+
+    def _timed_table(self) -> str:
+        draft, upward = self._draft, self._lexicon.paths.upward(self._root)
+        for window in draft.windows[:1]:
+            at = draft.items.index(window)
+            before, after = draft.items[max(at - 2, 0) : at], draft.items[at + 1 : at + 3]
+            if len(before) == 2 and before[1].word in ("from", "of") and before[0].means(Meaning.TABLE):
+                return before[0].sense.table  # "posts from last week"
+            if len(after) == 2 and after[0].word == "'s" and after[1].means(Meaning.TABLE):
+                return after[1].sense.table  # "last week's posts"
+        tables = self._lexicon.catalog.tables
+        below = {i.sense.table for i in draft.mentions if i.sense.table not in upward}
+        timed = {key for key in below if conventions.is_happening(tables[key])}
+        return _only(timed) if timed else self._root
+
+    def _is_beside_window(self, event: Item) -> bool:
+        items = [item for item in self._draft.items if item.cue not in GLUE]
+        following = next((item for item in items if item.start >= event.end), None)
+        return bool(following and following.window)
+
+
+def _constant(condition: Condition, _scope: str, _negated: bool) -> Condition:
+    return condition
+
+
+def _only(candidates: Collection[T]) -> T:
+    if len(candidates) != 1:
+        raise NotDirectError
+    return next(iter(candidates))
+
+
+def _years(window: Window) -> Test:
+    """For a column that holds just the year. The years must be typed, since no parameter stands for them."""
+    bounds = [bound for bound in (window.start, window.end) if bound]
+    require(
+        all(bound == floor(bound, "year") for bound in bounds) and any(c.isdigit() for c in window.phrase)
+    )
+    first, last = Decimal(bounds[0].year), Decimal(bounds[-1].year - 1)
+    if len(bounds) == 1:
+        return Test(">=", (first,)) if window.start else Test("<", (first,))
+    return Test("=", (first,)) if first == last else Test("between", (first, last))

@@ -1,0 +1,354 @@
+"""Give each item its part in the question. A cue waits for the next noun, and says what that noun is for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from agent.plan.direct.phrases import Item
+from agent.plan.direct.query import Function, NotDirectError, Test
+from agent.read.cues import GRAINS, Cue
+from agent.read.senses import Meaning
+from agent.read.words import stem
+from agent.sources.catalog import Kind
+
+_FUNCTIONS: dict[Cue | None, Function] = {
+    Cue.COUNT: "count",
+    Cue.HOW_MUCH: "sum",
+    Cue.SUM: "sum",
+    Cue.AVG: "avg",
+    Cue.HIGHEST: "max",
+    Cue.LOWEST: "min",
+}
+_DESCENDING = (Cue.TOP, Cue.MOST, Cue.HIGHEST, Cue.COMMONEST, Cue.LATEST)
+_RANKS = (*_DESCENDING, Cue.BOTTOM, Cue.FEWEST, Cue.LOWEST, Cue.RAREST, Cue.EARLIEST)
+_FLAGS = (Cue.WHO, Cue.WHEN, Cue.VERSUS, Cue.BREAKDOWN, Cue.TREND, Cue.SHARE, Cue.NEW)
+
+
+@dataclass(frozen=True)
+class Measure:
+    function: Function | None  # None: a column as it is
+    item: Item
+    cue: Cue | None = None
+    distinct: bool = False
+
+
+@dataclass
+class Draft:
+    items: Sequence[Item]
+    subject: Item | None = None  # the table that is asked for
+    outputs: list[Item] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
+    groups: list[Item] = field(default_factory=list)
+    mentions: list[Item] = field(default_factory=list)  # every table named, in any part
+    conditions: list[list[Item]] = field(default_factory=list)  # all must hold, each by any of its items
+    echoes: list[Item] = field(default_factory=list)  # columns with no part: they must have one elsewhere
+    windows: list[Item] = field(default_factory=list)
+    grain: str | None = None
+    rank: Cue | None = None
+    key: Measure | None = None  # what is ranked or sorted by
+    descending: bool | None = None
+    limit: int | None = None
+    distinct: bool = False
+    threshold: Test | None = None  # on the count of each group
+    flags: set[Cue] = field(default_factory=set)
+
+
+def parse(items: Sequence[Item]) -> Draft:
+    return _Parser([item for item in items if item.cue is not Cue.FILLER]).parse()
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise NotDirectError
+
+
+class _Parser:
+    def __init__(self, items: list[Item]) -> None:
+        self._items = items
+        self._draft = Draft(items)
+        self._at = 0
+        self._functions: list[Cue] = []
+        self._purpose: Cue | None = None  # EACH, BY or SORT; a ranking waits for its key as SORT
+        self._waiting: set[Cue] = set()  # NOT, OR, DISTINCT
+        self._opening = True  # where what is asked for may stand
+
+    def parse(self) -> Draft:
+        for self._at, item in enumerate(self._items):  # noqa: B020
+            if item.cue:
+                self._cue(item)
+            elif item.window:
+                require(not self._waiting - {Cue.DISTINCT})
+                self._draft.windows.append(item)
+            elif item.number is not None:
+                require(self._draft.limit is None and item.number > 0 and item.number == int(item.number))
+                self._draft.limit = int(item.number)
+            elif item.is_condition:
+                self._condition(item)
+            elif item.means(Meaning.TABLE):
+                self._table(item)
+            else:
+                self._column(item)
+        self._finish()
+        return self._draft
+
+    def _neighbour(self, step: int) -> Item:
+        index = self._at + step
+        return self._items[index] if 0 <= index < len(self._items) else Item(0, 0, cue=Cue.STOP)
+
+    def _next_noun(self) -> Item:
+        """Past the adjectives in between: "most expensive [paid] order"."""
+        step = 1
+        while (item := self._neighbour(step)).is_condition or item.number is not None or item.window:
+            step += 1
+        return item
+
+    def _has_asked(self) -> bool:
+        return bool(self._draft.subject or self._draft.outputs or self._draft.measures)
+
+    def _take(self, cue: Cue) -> bool:
+        taken = cue in self._waiting
+        self._waiting.discard(cue)
+        return taken
+
+    def _cue(self, item: Item) -> None:
+        cue, draft = item.cue, self._draft
+        assert cue
+        if cue in (Cue.SHOW, Cue.WHO, Cue.WHEN):
+            require(not self._has_asked() or self._neighbour(-1).cue in (Cue.AND, Cue.STOP))
+            draft.flags.add(cue)
+            self._opening = True
+        elif cue in (Cue.AND, Cue.STOP):
+            require(not self._waiting - {Cue.DISTINCT} and self._purpose not in (Cue.EACH, Cue.BY))
+            self._opening = True
+            if cue is Cue.STOP:
+                self._apply_backwards()
+        elif cue in (Cue.LINK, Cue.HAVE):
+            # "who" and "where" that open a question ask for something.
+            require(self._at or item.word not in ("who", "where", "whose", "which"))
+            self._opening = self._opening and not self._has_asked()
+        elif cue is Cue.THEIR:
+            require(draft.mentions or draft.outputs or draft.groups)
+        elif cue in _FLAGS:
+            draft.flags.add(cue)
+        elif cue in (Cue.NOT, Cue.OR, Cue.DISTINCT):
+            require(cue not in self._waiting and (cue is not Cue.OR or self._neighbour(-1).is_condition))
+            self._waiting.add(cue)
+        elif cue in _RANKS:
+            self._superlative(item)
+        elif cue in _FUNCTIONS:
+            self._functions.append(cue)
+        elif cue is Cue.GRAIN:
+            require(draft.grain is None)
+            draft.grain = next(
+                unit for unit, words in GRAINS.items() if item.word in words.replace(",", "").split()
+            )
+        elif cue in (Cue.EACH, Cue.BY, Cue.SORT, Cue.ASCENDING, Cue.DESCENDING):
+            self._arrangement(item)
+        else:
+            require(cue in (Cue.OF, Cue.IS) or (cue is Cue.EQUAL and self._neighbour(1).is_condition))
+
+    def _arrangement(self, item: Item) -> None:
+        draft = self._draft
+        if item.cue in (Cue.ASCENDING, Cue.DESCENDING):
+            require(draft.descending is None or draft.descending == (item.cue is Cue.DESCENDING))
+            draft.descending = item.cue is Cue.DESCENDING
+            self._purpose = None if draft.key else Cue.SORT
+        elif item.cue is Cue.SORT:
+            draft.flags.add(Cue.SORT)
+            self._purpose = Cue.SORT if self._has_asked() else None
+        elif item.cue is Cue.EACH:
+            self._apply_backwards()
+            self._purpose = Cue.EACH
+        elif not draft.key and (
+            draft.rank in (Cue.TOP, Cue.BOTTOM, Cue.HIGHEST, Cue.LOWEST) or self._is_sorting()
+        ):
+            self._purpose = Cue.SORT
+        elif not (self._neighbour(1).is_condition or self._neighbour(-1).is_verb or self._neighbour(1).test):
+            self._apply_backwards()
+            self._purpose = Cue.BY
+
+    def _is_sorting(self) -> bool:
+        ordered = any(item.cue in (Cue.ASCENDING, Cue.DESCENDING) for item in self._items)
+        return ordered or Cue.SORT in self._draft.flags
+
+    def _superlative(self, item: Item) -> None:
+        """ "The highest price" is a figure; "the item with the highest price" is a ranking."""
+        draft, following = self._draft, self._next_noun()
+        names_a_figure = item.cue in _FUNCTIONS and self._opening and not item.senses
+        if names_a_figure and (following.cue is Cue.AND or following.cue in (Cue.HIGHEST, Cue.LOWEST)):
+            self._functions.append(item.cue or Cue.HIGHEST)
+            return
+        if names_a_figure and not draft.limit and self._is_plain_column_next():
+            self._functions.append(item.cue or Cue.HIGHEST)
+            return
+        if draft.rank is Cue.TOP and not draft.key:  # "top 3 cheapest"
+            draft.rank = None
+        require(draft.rank is None and not self._functions and Cue.NOT not in self._waiting)
+        draft.rank, draft.descending = item.cue, item.cue in _DESCENDING
+        if item.senses:
+            require(not following.means(Meaning.COLUMN) or following.sense.column is item.sense.column)
+            draft.key = Measure(None, replace(item, cue=None))
+        elif item.cue in (Cue.MOST, Cue.FEWEST) or (item.cue in _FUNCTIONS and not self._is_table_next()):
+            self._purpose = Cue.SORT
+
+    def _is_table_next(self) -> bool:
+        return self._next_noun().means(Meaning.TABLE) and not self._qualifies(
+            self._items.index(self._next_noun())
+        )
+
+    def _is_plain_column_next(self) -> bool:
+        """A column that does not itself describe a table, as "rated" does in "highest rated film"."""
+        following = self._next_noun()
+        if following.means(Meaning.TABLE):
+            return self._qualifies(self._items.index(following))
+        if not following.means(Meaning.COLUMN):
+            return False
+        after = self._neighbour(self._items.index(following) - self._at + 1)
+        asked = self._neighbour(-1).cue is Cue.IS and self._has_asked()
+        return not after.means(Meaning.TABLE) and not asked
+
+    def _qualifies(self, index: int) -> bool:
+        """Whether this table only says whose the next noun is: "order total", "the post's comments"."""
+        table, *rest = self._items[index : index + 3]
+        possessive = bool(rest) and rest[0].word == "'s"
+        noun = rest[possessive] if len(rest) > possessive else None
+        if not noun or table.test or table.is_verb or noun.is_verb:
+            return False
+        if noun.means(Meaning.COLUMN) and not noun.test:
+            return possessive or noun.anchor == table.sense.table
+        return (
+            noun.means(Meaning.TABLE)
+            and not noun.test
+            and (possessive or stem(table.word) == stem(table.word + "s"))
+        )
+
+    def _condition(self, item: Item) -> None:
+        draft = self._draft
+        item = replace(item, negated=(item.negated != item.sense.negated) != self._take(Cue.NOT))
+        if self._take(Cue.OR):
+            require(not any(other.negated for other in draft.conditions[-1]))  # "not A or B" is unclear
+            draft.conditions[-1].append(item)
+        else:
+            draft.conditions.append([item])
+
+    def _table(self, item: Item) -> None:
+        draft = self._draft
+        require(Cue.OR not in self._waiting)
+        if item.test and item.test.operator == "=":  # "show 3 orders" is a limit
+            require(self._neighbour(-1).cue is Cue.HAVE)
+        item = replace(item, negated=self._take(Cue.NOT))
+        draft.mentions.append(item)
+        if item.negated or item.test or self._qualifies(self._at):
+            require(self._has_asked() or not (item.negated or item.test))
+            if item.test or item.negated:
+                require(self._purpose is None and not self._functions)
+            return
+        counting = self._purpose is Cue.SORT and draft.rank in (Cue.MOST, Cue.FEWEST)
+        if item.is_verb and not counting and Cue.HOW_MUCH not in self._functions:
+            return
+        if self._purpose is Cue.SORT and (self._has_asked() or counting):
+            require(not self._functions or self._functions[-1] in (Cue.COUNT, Cue.SUM))
+            self._set_key(Measure("count", item))
+        elif self._purpose in (Cue.EACH, Cue.BY):
+            self._group(item)
+        elif self._functions:
+            self._measure(item)
+        elif not draft.subject and (not draft.measures or self._neighbour(-1).cue in (Cue.AND, Cue.SHOW)):
+            draft.subject = item
+            self._take(Cue.DISTINCT)
+        elif self._neighbour(-1).cue is Cue.AND:
+            draft.outputs.append(item)
+        self._opening = False
+
+    def _column(self, item: Item) -> None:
+        draft, before = self._draft, self._neighbour(-1)
+        require(Cue.OR not in self._waiting)
+        column = item.sense.column
+        if self._take(Cue.NOT):
+            draft.conditions.append([replace(item, test=Test("present"), negated=True)])
+        elif self._purpose is Cue.SORT:
+            function = _FUNCTIONS[self._functions[-1]] if self._functions else None
+            self._set_key(
+                Measure(
+                    function, item, self._functions[-1] if self._functions else None, self._take(Cue.DISTINCT)
+                )
+            )
+        elif self._purpose:
+            self._group(item)
+        elif self._functions or item.means(Meaning.MEASURE):
+            self._measure(item)
+        elif (
+            column and column.kind is Kind.TIME and not draft.key and before.cue in (Cue.LATEST, Cue.EARLIEST)
+        ):
+            draft.key = Measure(None, item)
+            draft.outputs += [item] * (not self._has_asked())
+        elif column and column.kind is Kind.TIME and self._is_window_next():
+            draft.conditions.append([replace(item, senses=(replace(item.sense, meaning=Meaning.EVENT),))])
+        elif (
+            before.cue is Cue.AND
+            and draft.groups
+            and self._neighbour(-2) is draft.groups[-1]
+            and draft.measures
+        ):
+            draft.groups.append(item)
+        elif before.cue is Cue.AND and draft.measures and self._neighbour(-2) is draft.measures[-1].item:
+            draft.outputs.append(item) if not column or column.kind is Kind.TEXT else require(False)
+        elif self._opening or (before.cue in (Cue.COMMONEST, Cue.RAREST) and not draft.outputs):
+            draft.distinct |= self._take(Cue.DISTINCT)
+            draft.outputs.append(item)
+        elif before.cue is Cue.HAVE and column and column.nullable and not self._is_echo(item):
+            draft.conditions.append([replace(item, test=Test("present"))])
+        else:
+            draft.echoes.append(item)
+        self._opening = False
+
+    def _is_echo(self, item: Item) -> bool:
+        return any(o is not item and o.senses and o.sense.column is item.sense.column for o in self._items)
+
+    def _is_window_next(self) -> bool:
+        return bool(self._neighbour(1).window or (self._neighbour(1).cue and self._neighbour(2).window))
+
+    def _group(self, item: Item) -> None:
+        self._draft.groups.append(item)
+        self._purpose = None
+
+    def _set_key(self, key: Measure) -> None:
+        require(self._draft.key is None and len(self._functions) < 2)
+        self._draft.key, self._purpose, self._functions = key, None, []
+
+    def _measure(self, item: Item) -> None:
+        cues, distinct = list(dict.fromkeys(self._functions)), self._take(Cue.DISTINCT)
+        if Cue.COUNT in cues or Cue.HOW_MUCH in cues:
+            cues = [cue for cue in cues if cue is not Cue.SUM]  # "how many in total"
+        # "average number of orders" is two steps; "minimum and average age" is two figures.
+        listed = sum(other.cue is Cue.AND for other in self._items[: self._at])
+        require(len(cues) <= listed + 1 and (len(cues) < 2 or Cue.COUNT not in cues))
+        self._draft.measures += [Measure(_FUNCTIONS[cue], item, cue, distinct) for cue in cues] or [
+            Measure(None, item)
+        ]
+        self._functions = []
+
+    def _apply_backwards(self) -> None:
+        """A function may follow its noun: "order count", "… how many?", "views in total"."""
+        draft = self._draft
+        if not self._functions or not self._has_asked():
+            return
+        if draft.measures:
+            require(self._functions == [Cue.SUM] and draft.measures[-1].function in ("count", "sum"))
+            self._functions = []
+        elif len(draft.outputs) == 1 and Cue.COUNT not in self._functions:
+            self._measure(draft.outputs.pop())
+        elif draft.outputs:  # "each type and its count"
+            require(self._functions == [Cue.COUNT])
+            draft.flags.add(Cue.BREAKDOWN)
+            self._functions = []
+        else:
+            assert draft.subject
+            self._measure(draft.subject)
+            draft.subject = None
+
+    def _finish(self) -> None:
+        draft = self._draft
+        self._apply_backwards()
+        if self._purpose is Cue.SORT and not draft.rank:  # "in alphabetical order", "by count"
+            self._purpose = None
+        require(not self._functions and not self._waiting and self._purpose is None)

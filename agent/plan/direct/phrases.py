@@ -1,0 +1,305 @@
+"""The ways to cut a question into items, with every word in one. Conditions are put together here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cache
+
+from agent.plan.direct.query import Operator, Test
+from agent.read import conventions
+from agent.read.cues import GLUE, Cue
+from agent.read.reading import Reading, Span
+from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
+from agent.read.window import Window
+from agent.read.words import is_past, is_plural, stem, stems
+from agent.sources.catalog import Kind
+
+_BEAM = 32
+_PER_WORD_SAVED = 0.4  # a phrase that is known whole beats its words one by one
+_OPERATORS: dict[Cue | None, Operator] = {
+    Cue.EQUAL: "=",
+    Cue.ABOVE: ">",
+    Cue.BELOW: "<",
+    Cue.AT_LEAST: ">=",
+    Cue.AT_MOST: "<=",
+}
+_PATTERNS: dict[Cue | None, str] = {Cue.CONTAINS: "%{}%", Cue.STARTS: "{}%", Cue.ENDS: "%{}"}
+_JOINERS = (Cue.FILLER, Cue.IS, Cue.OF)
+_TEXT_NOUNS = {"word", "letter", "substring", "string", "text", "phrase"}
+
+
+@dataclass(frozen=True)
+class Item:
+    """A cue, a window, a number or a noun. A noun with a test is a condition."""
+
+    start: int
+    end: int
+    word: str = ""  # its last word, which carries the number and the tense
+    cue: Cue | None = None
+    senses: tuple[Sense, ...] = ()  # all of one meaning; binding leaves just one
+    test: Test | None = None
+    negated: bool = False
+    number: Decimal | None = None
+    window: Window | None = None
+    anchor: str = ""  # the mentioned table that it belongs to
+    cost: float = 0
+
+    @property
+    def sense(self) -> Sense:
+        return self.senses[0]
+
+    def means(self, *meanings: Meaning) -> bool:
+        return bool(self.senses) and not self.cue and self.sense.meaning in meanings
+
+    @property
+    def is_condition(self) -> bool:
+        tested = self.test is not None and not self.means(Meaning.TABLE)
+        return tested or self.means(Meaning.VALUE, Meaning.EVENT, Meaning.FILTER)
+
+    @property
+    def is_verb(self) -> bool:
+        return is_past(self.word)
+
+    @property
+    def least_cost(self) -> float:
+        return self.cost + min((sense.cost for sense in self.senses), default=0)
+
+
+def phrasings(reading: Reading) -> list[tuple[Item, ...]]:
+    """The cheapest few, cheapest first."""
+    phrases = _Phrases(reading)
+
+    @cache
+    def onward(start: int) -> list[tuple[float, tuple[Item, ...]]]:
+        if start == len(reading.tokens):
+            return [(0, ())]
+        found = [
+            (item.least_cost + cost, (item, *rest))
+            for item in phrases.at(start)
+            for cost, rest in onward(item.end)
+        ]
+        return sorted(found, key=lambda entry: entry[0])[:_BEAM]
+
+    for start in reversed(range(len(reading.tokens))):  # from the end, so that the recursion stays shallow
+        onward(start)
+    return [items for _, items in onward(0)]
+
+
+class _Phrases:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._spans = reading.starting
+
+    def at(self, start: int) -> Iterator[Item]:
+        found = [*self._plain(start), *self._value_lists(start), *self._conditions(start)]
+        for item in found:
+            yield replace(item, cost=item.cost - _PER_WORD_SAVED * (item.end - item.start - 1))
+
+    def _plain(self, start: int) -> Iterator[Item]:
+        spans = self._spans[start]
+        for span in spans:
+            item = Item(start, span.end, self._reading.tokens[span.end - 1].word)
+            if span.cue:
+                # Passing over a word that names something here is a last resort.
+                named = start and any(
+                    s.end == span.end and not s.cue and s.senses and s.cost < PARTIAL for s in spans
+                )
+                cost = (LOOSE * 1.5 if named else 0.01) if span.cue in GLUE else 0.1 if span.senses else 0
+                yield replace(item, cue=span.cue, senses=span.senses, cost=cost)
+            elif span.window or span.number is not None:
+                yield replace(item, window=span.window, number=span.number)
+            else:
+                yield from self._nouns_of(span)
+
+    def _nouns_of(self, span: Span) -> Iterator[Item]:
+        words = [token.word for token in self._reading.tokens[span.start : span.end]]
+        past = any(map(is_past, words))
+        meanings = {sense.meaning for sense in span.senses if sense.cost < span.cost + PARTIAL}
+        for meaning in dict.fromkeys(sense.meaning for sense in span.senses):
+            senses = tuple(sense for sense in span.senses if sense.meaning is meaning)
+            cost = 0.0
+            if meaning is Meaning.TABLE and past and len(meanings) > 1:
+                cost = PARTIAL
+            elif meaning is Meaning.EVENT and not past:
+                cost = PARTIAL if len(meanings) > 1 else 0
+            elif meaning is Meaning.VALUE and Meaning.EVENT in meanings and past and self._reading.windows:
+                cost = LOOSE  # "shipped yesterday" is about when it shipped, whatever its state is now
+            word = next((word for word in words if is_past(word)), words[-1])
+            yield Item(span.start, span.end, word, senses=senses, cost=cost)
+
+    def _nouns(self, start: int, *meanings: Meaning) -> Iterator[Item]:
+        for span in self._spans[start]:
+            if span.senses and not span.cue:
+                yield from (item for item in self._nouns_of(span) if item.means(*meanings))
+
+    def _after(self, start: int, *cues: Cue) -> int | None:
+        return max((span.end for span in self._spans[start] if span.cue in cues), default=None)
+
+    def _skip(self, start: int, *cues: Cue) -> int:
+        """Past these cues, but never past a value or a comparison."""
+        while (end := self._after(start, *cues)) and not any(
+            span.end >= end and span.cue not in (*GLUE, Cue.SHOW) for span in self._spans[start]
+        ):
+            start = end
+        return start
+
+    def _value_lists(self, start: int) -> Iterator[Item]:
+        """Two or more values of one column: "red, green or blue"."""
+        for first in self._nouns(start, Meaning.VALUE):
+            if after := self._after(first.end, Cue.OR) or self._comma(first.end):
+                after = self._skip(self._after(after, Cue.OR) or after, Cue.FILLER, Cue.LINK)
+                closed = self._reading.tokens[first.end].word == "or" or self._after(first.end + 1, Cue.OR)
+                for rest in [
+                    *(self._nouns(after, Meaning.VALUE) if closed else ()),
+                    *self._value_lists(after),
+                ]:
+                    senses = tuple(
+                        replace(a, values=a.values + b.values, cost=a.cost + b.cost)
+                        for a in first.senses
+                        for b in rest.senses
+                        if a.column is b.column
+                    )
+                    if senses:
+                        yield replace(first, end=rest.end, senses=senses)
+
+    def _comma(self, index: int) -> int | None:
+        tokens = self._reading.tokens
+        return index + 1 if index < len(tokens) and tokens[index].word == "," else None
+
+    def _values(self, start: int) -> Iterator[Item]:
+        yield from self._nouns(start, Meaning.VALUE)
+        yield from self._value_lists(start)
+
+    def _number(self, start: int) -> Decimal | None:
+        return next((span.number for span in self._spans[start] if span.number is not None), None)
+
+    def _comparisons(self, start: int) -> Iterator[tuple[Test, int]]:
+        """With where each ends: "over 5", "5 or more", "between 5 and 9", "5 or 9", "5"."""
+        for span in self._spans[start]:
+            if span.cue in _OPERATORS and not span.senses and (number := self._number(span.end)) is not None:
+                yield Test(_OPERATORS[span.cue], (number,)), span.end + 1
+            if span.cue is Cue.BETWEEN and (second := self._after(span.end + 1, Cue.AND)):
+                low, high = self._number(span.end), self._number(second)
+                if low is not None and high is not None:
+                    yield Test("between", (min(low, high), max(low, high))), second + 1
+        if (number := self._number(start)) is not None:
+            yield Test("=", (number,)), start + 1
+            if end := self._after(start + 1, Cue.OR_MORE):
+                yield Test(">=", (number,)), end
+            if end := self._after(start + 1, Cue.OR_LESS):
+                yield Test("<=", (number,)), end
+            if (end := self._after(start + 1, Cue.OR)) and (other := self._number(end)) is not None:
+                yield Test("=", (number, other)), end + 1
+
+    def _conditions(self, start: int) -> Iterator[Item]:
+        for column in self._nouns(start, Meaning.COLUMN):
+            yield from self._said_of(column)
+        for value in self._values(start):  # "the north region"
+            for column in self._nouns(value.end, Meaning.COLUMN):
+                yield from _labelled(value, column)
+        for test, end in self._comparisons(start):  # "over 4 seats", "3 or more comments"
+            for noun in self._nouns(self._skip(end, Cue.DISTINCT), Meaning.COLUMN, Meaning.TABLE):
+                yield from self._tested(replace(noun, start=start), test, noun.end)
+                if test.operator == "=" and (after := self._after(noun.end, Cue.OR_MORE)):
+                    yield from self._tested(replace(noun, start=start), Test(">=", test.values), after)
+        for span in self._spans[start]:
+            if span.cue in _OPERATORS:
+                subjects = list(
+                    self._nouns(self._skip(span.end, Cue.FILLER), Meaning.COLUMN)
+                )  # "above age 20"
+                subjects += (
+                    [Item(start, span.end, senses=span.senses)] if span.senses else []
+                )  # "older than 20"
+                for column in subjects:
+                    after = self._skip(column.end, Cue.OF)
+                    if (number := self._number(after)) is not None:
+                        test = Test(_OPERATORS[span.cue], (number,))
+                        yield from self._tested(replace(column, start=start), test, after + 1)
+        for table in self._nouns(start, Meaning.TABLE):
+            yield from self._by_id(table)
+
+    def _said_of(self, column: Item) -> Iterator[Item]:
+        """A column, then what it is: "price over 5", "city is not Oslo", "title containing 'x'"."""
+        start = self._skip(column.end, *_JOINERS)
+        if negation := self._after(start, Cue.NOT):
+            column, start = replace(column, negated=True), self._skip(negation, *_JOINERS)
+        for test, end in self._comparisons(start):
+            yield from self._tested(column, test, end)
+        tokens = self._reading.tokens
+        for span in self._spans[start]:
+            if span.cue in (Cue.ABOVE, Cue.BELOW) and (number := self._number(span.end)) is not None:
+                same = tuple(s for s in column.senses if any(s.column is t.column for t in span.senses))
+                test = Test(_OPERATORS[span.cue], (number,))  # "weight heavier than 10"
+                yield from self._tested(replace(column, senses=same), test, span.end + 1)
+            if span.cue in _PATTERNS:
+                at = self._skip(span.end, Cue.FILLER)
+                at += at < len(tokens) and tokens[at].word in _TEXT_NOUNS
+                if at < len(tokens) and (tokens[at].quoted or not tokens[at].text.islower()):
+                    escaped = tokens[at].text.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+                    yield from self._tested(
+                        column, Test("like", (_PATTERNS[span.cue].format(escaped),)), at + 1
+                    )
+        start = (
+            self._skip(start, *_JOINERS, Cue.EQUAL, Cue.BY) if not self._after(start, Cue.EQUAL) else start
+        )
+        start = self._after(start, Cue.EQUAL) or self._after(start, Cue.BY) or start
+        stored = [item for value in self._values(start) for item in _labelled(value, column)]
+        yield from stored
+        if not stored and start < len(tokens) and tokens[start].quoted:
+            yield from self._tested(replace(column, cost=LOOSE), Test("=", (tokens[start].text,)), start + 1)
+
+    def _tested(self, noun: Item, test: Test, end: int) -> Iterator[Item]:
+        senses = tuple(sense for sense in noun.senses if _can_take(sense, test))
+        if senses:
+            yield replace(noun, end=end, senses=senses, test=test)
+        if end < len(self._reading.tokens):  # its unit may follow: "longer than 30 minutes"
+            unit = stem(self._reading.tokens[end].word)
+            lexicon = self._reading.lexicon
+            in_unit = [
+                s for s in senses if s.column and unit in stems(f"{s.column.name} {lexicon.unit(s.column)}")
+            ]
+            if in_unit and unit != "cent":
+                yield replace(noun, end=end + 1, senses=tuple(in_unit), test=test)
+
+    def _by_id(self, table: Item) -> Iterator[Item]:
+        """One row by its key: "ticket #12"."""
+        tokens = self._reading.tokens
+        at = table.end + (table.end < len(tokens) and tokens[table.end].word == "#")
+        if (
+            is_plural(table.word)
+            or table.is_verb
+            or self._number(at) is None
+            or not tokens[at].word.isdigit()
+        ):
+            return
+        for sense in table.senses:
+            found = self._reading.lexicon.catalog.tables[sense.table]
+            if len(found.primary_key) == 1 and not sense.role and not found.column("number"):
+                key = replace(sense, meaning=Meaning.COLUMN, column=found.column(found.primary_key[0]))
+                yield from self._tested(
+                    replace(table, senses=(key,), cost=LOOSE), Test("=", (int(tokens[at].word),)), at + 1
+                )
+
+
+def _labelled(value: Item, column: Item) -> Iterator[Item]:
+    senses = tuple(
+        replace(held, cost=held.cost + label.cost)
+        for held in value.senses
+        for label in column.senses
+        if held.column is label.column
+    )
+    if senses:
+        start, end = min(value.start, column.start), max(value.end, column.end)
+        yield Item(start, end, senses=senses, negated=column.negated)
+
+
+def _can_take(sense: Sense, test: Test) -> bool:
+    column = sense.column
+    if column is None:
+        return all(isinstance(value, Decimal) and value == int(value) for value in test.values)
+    if isinstance(test.values[0], str):
+        return column.kind is Kind.TEXT
+    in_digits = column.kind is Kind.TEXT and (test.operator == "=" or conventions.is_year(column))
+    return conventions.is_numeric(column) or (
+        in_digits and any(value.isdigit() for value in column.values[:5])
+    )

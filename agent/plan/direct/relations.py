@@ -1,0 +1,190 @@
+"""Tie the tables of a question together, by paths that can't multiply the rows being measured."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from agent.plan.direct.grammar import require
+from agent.plan.direct.phrases import Item
+from agent.plan.direct.query import Compare, Condition, Field, NotDirectError, Related, Test
+from agent.read import conventions
+from agent.read.lexicon import Lexicon
+from agent.read.paths import Path
+from agent.read.senses import Meaning
+from agent.read.words import stems
+from agent.sources.catalog import Column, Join, Kind
+
+_LINK_WORDS = stems("item line detail link map membership")
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that must hold of one table's rows. A bare mention has no condition: a row must exist."""
+
+    item: Item
+    table: str
+    condition: Callable[[str, bool], Condition] | None = None  # given the scope's table, and whether negated
+
+
+class Relations:
+    def __init__(self, lexicon: Lexicon, mentions: Sequence[Item]) -> None:
+        self._lexicon = lexicon
+        self._paths = lexicon.paths
+        self._named = {item.sense.table for item in mentions}
+        self._roles = {item.sense.role for item in mentions if item.sense.role}
+        require(len({role.parent for role in self._roles}) == len(self._roles))
+        require(all(role.child != role.parent for role in self._roles))
+
+    def root(self, spine: set[str], measured: set[str]) -> str:
+        """The table whose rows the query ranges over: every table of the spine is it or an ancestor of it."""
+        links = {j.child for table in spine for j in self._paths.children[table] if self._is_link(j.child)}
+        roles = {role.child for role in self._roles}
+        for candidates in (measured, spine, self._named | roles, links):
+            reaching = [table for table in candidates if spine <= self._paths.upward(table).keys()]
+            hops = {t: sum(len(self._paths.upward(t)[end][0]) for end in spine) for t in reaching}
+            if nearest := [table for table in reaching if hops[table] == min(hops.values())]:
+                require(len(nearest) == 1)
+                return nearest[0]
+        raise NotDirectError
+
+    def path(self, start: str, end: str, through: str = "") -> Path:
+        upward = self._paths.upward
+        role = next((role for role in self._roles if role.parent == end and start != end), None)
+        if role and role.child in upward(start):
+            return (*self.path(start, role.child), role)
+        if through not in ("", start, end) and through in upward(start) and end in upward(through):
+            return self.path(start, through) + self.path(through, end)
+        require(end in upward(start))
+        paths = upward(start)[end]
+        allowed = [
+            p for p in paths if not any(r.parent == j.parent and r != j for r in self._roles for j in p)
+        ]
+        path = self._evident(allowed)
+        if len(path) > 1 and conventions.holds_people(self._lexicon.catalog.tables[end]):
+            # The author of a comment's post is not the comment's author.
+            require(path[-1].child in self._named or self._is_plain(path[-1]))
+        return path
+
+    def field(self, start: str, column: Column, through: str = "") -> Field:
+        return Field(column, self.path(start, column.table, through), self._lexicon.unit(column) == "cents")
+
+    def conditions(self, root: str, needs: Sequence[Need], spine: Iterable[str] = ()) -> list[Condition]:
+        """Needs on ancestors are plain conditions; the others are gathered by the child that leads to them."""
+        here = [need for need in needs if self._is_above(root, need)]
+        below: dict[Join, list[Need]] = {}
+        for need in sorted(
+            (n for n in needs if n not in here), key=lambda n: not self._is_child(root, n.table)
+        ):
+            deeper = [
+                join for join in below if join.child in self._named and self._leads_to(join, need.table)
+            ]
+            join = deeper[0] if deeper else self._entry(root, need.table)
+            below.setdefault(join, []).append(need)
+        found = list(self._plain(root, here, set(spine)))
+        require(sum(bool(need.item.negated) for group in below.values() for need in group[:1]) < 2)
+        return found + [self._related(root, join, group) for join, group in below.items()]
+
+    def _plain(self, root: str, needs: list[Need], spine: set[str]) -> Iterable[Condition]:
+        absent = {need.table for need in needs if not need.condition and need.item.negated}
+        for need in needs:
+            if need.condition:
+                yield need.condition(root, need.item.negated != (need.table in absent))
+                continue
+            tests = sum(other.table == need.table and bool(other.condition) for other in needs)
+            require(not need.item.negated or (tests < 2 and need.table != root))
+            path = self.path(root, need.table)
+            if path and not tests and need.table not in spine:
+                reference = self._column(path[-1].child, path[-1].child_columns[0])
+                require(reference.nullable or not need.item.negated)
+                if reference.nullable:
+                    yield Compare(Field(reference, path[:-1]), Test("present"), need.item.negated)
+
+    def _related(self, root: str, join: Join, needs: list[Need]) -> Related:
+        """A "not" before the first of the needs denies them together: "who has no red car"."""
+        first = min(needs, key=lambda need: need.item.start)
+        counted = [need for need in needs if need.item.test and not need.condition]
+        require(len(join.child_columns) == 1 and len(counted) < 2)
+        inner = [
+            Need(
+                Item(need.item.start, need.item.end, negated=need.item.negated and need is not first),
+                need.table,
+                need.condition,
+            )
+            for need in needs
+        ]
+        conditions = tuple(self.conditions(join.child, inner))
+        count = counted[0].item.test if counted else None
+        require(not counted or counted[0].table == join.child or self._is_link(join.child))
+        return Related(self.path(root, join.parent), join, conditions, first.item.negated, count)
+
+    def _is_above(self, root: str, need: Need) -> bool:
+        counts_rows = need.item.test and need.item.means(Meaning.TABLE)
+        if counts_rows or need.table not in self._paths.upward(root):
+            return False
+        require(need.table == root or not self._is_child(root, need.table))  # joined both ways
+        return True
+
+    def _is_child(self, parent: str, table: str) -> bool:
+        return any(join.child == table for join in self._paths.children[parent])
+
+    def _leads_to(self, join: Join, table: str) -> bool:
+        upward = self._paths.upward(join.child).get(table)
+        if upward:
+            return any(join not in path for path in upward)
+        return bool(self._entries(join.child, table, {join.child}))
+
+    def _entries(self, root: str, table: str, parents: set[str]) -> list[Join]:
+        joins = [
+            j for parent in parents for j in self._paths.children[parent] if j.child not in (root, j.parent)
+        ]
+        joins = [
+            j
+            for j in joins
+            if not any(r.parent == j.parent and r.child == j.child and r != j for r in self._roles)
+        ]
+        direct = [join for join in joins if join.child == table]
+        linked = [
+            j
+            for j in joins
+            if self._is_link(j.child) and any(j not in p for p in self._paths.upward(j.child).get(table, ()))
+        ]
+        near = [j for j in linked if len(self._paths.upward(j.child)[table][0]) == 1]
+        return direct or near or linked
+
+    def _entry(self, root: str, table: str) -> Join:
+        named_above = self._named & self._paths.upward(root).keys()
+        joins = self._entries(root, table, {root}) or self._entries(root, table, named_above)
+        return self._evident([(join,) for join in joins])[0]
+
+    def _evident(self, paths: list[Path]) -> Path:
+        """Of several references to one table, the one named for it, or else the only one that is required."""
+        tests: tuple[Callable[[Join], bool], ...] = (lambda _: True, self._is_plain, self._is_required)
+        for test in tests:
+            passing = [
+                path
+                for path in paths
+                if all(test(join) for join in path if not all(join in p for p in paths))
+            ]
+            if len(passing) == 1 and len({tuple(join.child for join in path) for path in paths}) == 1:
+                return passing[0]
+        raise NotDirectError
+
+    def _is_plain(self, join: Join) -> bool:
+        names = self._lexicon.names
+        reference = names.of_reference(self._column(join.child, join.child_columns[0]))
+        return stems(" ".join(reference)) <= stems(" ".join(names.words(join.parent)))
+
+    def _is_required(self, join: Join) -> bool:
+        return not self._column(join.child, join.child_columns[0]).nullable
+
+    def _is_link(self, key: str) -> bool:
+        """A table that is there to pair two others."""
+        table, joins = self._lexicon.catalog.tables[key], self._paths.parents[key]
+        keys = {*table.primary_key, *(name for join in joins for name in join.child_columns)}
+        own = [c for c in table.columns if c.name not in keys and c.kind is not Kind.TIME]
+        named_so = stems(" ".join(self._lexicon.names.words(table.name)[1:])) & _LINK_WORDS
+        return len(joins) > 1 and (len(own) < 2 or bool(named_so))
+
+    def _column(self, table: str, name: str) -> Column:
+        column = self._lexicon.catalog.tables[table].column(name)
+        assert column
+        return column

@@ -1,0 +1,179 @@
+"""Put right what needs no model. A query with nothing to mend comes back exactly as it was written."""
+
+import re
+from contextlib import suppress
+
+import sqlglot
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from agent.errors import QueryError
+from agent.plan.parsed import Parsed, extent, splice
+from agent.plan.spelling import literal, quote, table_name
+from agent.read import conventions
+from agent.read.lexicon import Lexicon
+from agent.read.senses import LOOSE
+from agent.read.words import singular, squash
+from agent.sources.catalog import Column, Kind, Table
+
+Edits = dict[tuple[int, int], str]
+
+# Signs that a query was written for another database, and which.
+_FOREIGN = {
+    "postgres": {
+        "sqlite": r"\b(?:strftime|julianday|ifnull|group_concat|iif)\s*\(",
+        "mysql": r"`|\b(?:date_format|date_sub|date_add|datediff|curdate|year|month|day)\s*\(|\binterval\s+\d",
+    },
+    "sqlite": {
+        "postgres": r"::|\bilike\b|\b(?:extract|to_char|string_agg|now)\s*\(",
+        "mysql": r"\b(?:date_format|datediff|curdate|year|month|day|concat)\s*\(",
+    },
+}
+
+
+def mend(sql: str, lexicon: Lexicon) -> str:
+    sql = _translated(sql, lexicon.catalog.dialect)
+    with suppress(QueryError):  # the guard will say what is wrong with it
+        for find_edits in (_table_names, _column_names, _stored_values):
+            parsed = Parsed(sql, lexicon.catalog)
+            if edits := find_edits(parsed, lexicon):
+                sql = splice(parsed.text, edits)
+    return sql
+
+
+def _translated(sql: str, dialect: str) -> str:
+    code = re.sub(r"'[^']*'", "''", sql)
+    for foreign, sign in {**_FOREIGN[dialect], "tsql": r"^\s*select\s+top\s+\d|\bgetdate\s*\("}.items():
+        if re.search(sign, code, re.IGNORECASE):
+            with suppress(SqlglotError, ValueError):
+                (translated,) = sqlglot.transpile(
+                    sql, foreign, dialect, unsupported_level=sqlglot.ErrorLevel.RAISE
+                )
+                return translated
+    return sql
+
+
+def _loosely(name: str) -> str:
+    return singular(squash(name))
+
+
+def _finds(identifier: exp.Expr, name: str, dialect: str) -> bool:
+    """Whether the database would take what is written for this name."""
+    if dialect == "sqlite":
+        return identifier.name.lower() == name.lower()
+    return name == (identifier.name if identifier.args.get("quoted") else identifier.name.lower())
+
+
+def _span(identifier: exp.Expr) -> tuple[int, int]:
+    return identifier.meta["start"], identifier.meta["end"] + 1
+
+
+def _table_names(parsed: Parsed, lexicon: Lexicon) -> Edits:
+    edits, dialect = {}, parsed.catalog.dialect
+    for source in (source for scope in parsed.scopes for source in parsed.sources(scope).values()):
+        if not isinstance(source, exp.Table) or not isinstance(source.this, exp.Identifier):
+            continue
+        table = parsed.table(source)
+        if table is None and not source.db:
+            alike = [t for t in parsed.catalog.tables.values() if _loosely(t.name) == _loosely(source.name)]
+            if len(alike) == 1:  # the old name stays as an alias, since columns may be qualified by it
+                edits[_span(source.this)] = table_name(alike[0], dialect) + f" AS {source.this.sql()}" * (
+                    not source.alias
+                )
+        elif table and not _finds(source.this, table.name, dialect):
+            edits[_span(source.this)] = quote(table.name, dialect)
+    return edits
+
+
+def _column_names(parsed: Parsed, lexicon: Lexicon) -> Edits:
+    edits, dialect = {}, parsed.catalog.dialect
+    outputs = {alias.alias.lower() for alias in parsed.tree.find_all(exp.Alias)}
+    for node in parsed.tree.find_all(exp.Column):
+        scope = parsed.scope(node)
+        if (
+            scope is None
+            or not isinstance(node.this, exp.Identifier)
+            or (not node.table and node.name.lower() in outputs)
+        ):
+            continue
+        sources = parsed.sources(scope)
+        stored = {
+            alias: (source, table) for alias, source in sources.items() if (table := parsed.table(source))
+        }
+        if origin := parsed.origin(node):
+            alias, column = origin
+            if alias in stored and not _finds(node.this, column.name, dialect):
+                edits[_span(node.this)] = quote(column.name, dialect)
+            if (
+                alias in stored
+                and node.table
+                and not _finds(node.args["table"], _written(stored[alias][0], dialect), dialect)
+            ):
+                edits[_span(node.args["table"])] = quote(_written(stored[alias][0], dialect), dialect)
+        elif len(stored) == len(sources) and not _is_outer(node, parsed):
+            owners = [
+                (s, column) for s, table in stored.values() if (column := _column_like(table, node.name))
+            ]
+            owners = [
+                o for o in owners if node.table.lower() in (o[0].alias_or_name.lower(), o[0].name.lower())
+            ] or owners
+            if len(owners) == 1:
+                source, column = owners[0]
+                edits[extent(node)] = (
+                    f"{quote(_written(source, dialect), dialect)}.{quote(column.name, dialect)}"
+                )
+            elif dialect == "postgres" and parsed.string(node) and lexicon.stored.find(node.name):
+                edits[extent(node)] = literal(node.name)
+    return edits
+
+
+def _written(source: exp.Expr, dialect: str) -> str:
+    """The name by which the database knows a table of the FROM clause."""
+    identifier = (source.args.get("alias") or source).this
+    return (
+        identifier.name if identifier.args.get("quoted") or dialect == "sqlite" else identifier.name.lower()
+    )
+
+
+def _is_outer(node: exp.Column, parsed: Parsed) -> bool:
+    """It may belong to something that we can't see into: an outer subquery, a function, a whole row."""
+    scope = parsed.scope(node)
+    while scope:
+        sources = parsed.sources(scope)
+        if node.name.lower() in sources and not node.table:
+            return True
+        if any(not parsed.table(s) and node.table.lower() in ("", alias) for alias, s in sources.items()):
+            return True
+        scope = scope.parent
+    return False
+
+
+def _column_like(table: Table, name: str) -> Column | None:
+    alike = [column for column in table.columns if _loosely(column.name) == _loosely(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _stored_values(parsed: Parsed, lexicon: Lexicon) -> Edits:
+    edits = {}
+    for column, node, text in parsed.tested_strings():
+        codes = {squash(label): code for label, code in conventions.coded_values(column).items()}
+        if (
+            text not in column.values
+            and (spelling := codes.get(squash(text), _stored_spelling(column, text, lexicon))) is not None
+        ):
+            edits[extent(node)] = literal(spelling)
+    return edits
+
+
+def _stored_spelling(column: Column, text: str, lexicon: Lexicon) -> str | None:
+    """Only where every value is known, or else the one written may exist as it is. Digits are never bent."""
+    if column.kind is not Kind.TEXT or not column.all_values:
+        return None
+    senses = [sense for sense in lexicon.stored.find(text) if sense.column is column and sense.cost <= LOOSE]
+    spellings = [str(value) for sense in senses for value in sense.values]
+    if not spellings and len(text) > 5 and not any(map(str.isdigit, text)):
+        near = process.extract(text, column.values, scorer=OSA.distance, processor=str.lower, score_cutoff=1)
+        spellings = [value for value, _, _ in near if not any(map(str.isdigit, value))]
+    return spellings[0] if len(spellings) == 1 else None

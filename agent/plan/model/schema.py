@@ -1,0 +1,104 @@
+"""The part of a schema that a question needs, written for the SQL model."""
+
+from collections import Counter
+
+from agent.models.messages import estimate_tokens
+from agent.plan.spelling import literal, quote, table_name
+from agent.read import conventions
+from agent.read.cues import CUE_WORDS
+from agent.read.lexicon import Lexicon
+from agent.read.reading import Reading
+from agent.read.senses import PARTIAL
+from agent.read.words import stem
+from agent.sources.catalog import Column, Kind, Table
+
+_MOST_TABLES = 12
+_MOST_COLUMNS = 40
+_VALUES_SHOWN = 8
+_LONGEST_NOTE = 100
+
+
+def relevance(reading: Reading) -> Counter[str]:
+    """How much of the question points at each table. A word that many tables share says little."""
+    scores: Counter[str] = Counter()
+    for span in reading.links:
+        tables = {sense.table for sense in span.best()} | {s.role.child for s in span.best() if s.role}
+        named = any(sense.column is None for sense in span.best())
+        for table in tables:
+            scores[table] += round(100 * (2 if named else 1) / (1 + max(span.cost, 0)) / len(tables))
+    for token in reading.unknown:
+        described = reading.lexicon.described.get(stem(token.word), set())
+        for table in described if token.word not in CUE_WORDS else ():
+            scores[table] += 40 // len(described)
+    return +scores
+
+
+def pick_tables(reading: Reading) -> list[Table]:
+    """The linked tables and those that join them; their neighbours too, if a word is not understood."""
+    lexicon, scores = reading.lexicon, relevance(reading)
+    picked: list[str] = []
+    for span in sorted(reading.links, key=lambda span: len({sense.table for sense in span.best()})):
+        tables = {sense.table for sense in span.best()}
+        if tables.isdisjoint(picked) or (
+            len(tables) < 3 and span.cost < PARTIAL and span.best()[0].column is None
+        ):
+            picked += sorted(tables, key=lambda key: (-scores[key], key))[: 2 if not picked else 1]
+        picked += [sense.role.child for sense in span.best() if sense.role]
+    picked += [key for key, score in scores.most_common(3) if score >= 40]
+    for key in picked[1:]:
+        picked += lexicon.paths.route(picked[0], key) or ()
+    if reading.unknown or not picked:
+        near = [neighbour for key in picked for neighbour in lexicon.paths.neighbours(key)]
+        by_size = sorted(lexicon.catalog.tables.values(), key=lambda table: -table.rows)
+        picked += sorted(near, key=lambda key: -scores[key]) or [table.key for table in by_size]
+    return [lexicon.catalog.tables[key] for key in dict.fromkeys(picked)][:_MOST_TABLES]
+
+
+def write_schema(tables: list[Table], reading: Reading, budget: int) -> str:
+    """As many tables as fit, in the catalog's order, so that the same ones make the same prompt."""
+    linked = {sense.column for span in reading.links for sense in span.senses}
+    written = {}
+    for table in tables:
+        text = _table(table, reading.lexicon, linked, {table.key for table in tables})
+        budget -= estimate_tokens(text)
+        if budget < 0 and written:
+            break
+        written[table.key] = text
+    return "\n".join(written[key] for key in sorted(written))
+
+
+def _table(table: Table, lexicon: Lexicon, linked: set[Column | None], shown: set[str]) -> str:
+    def matters(column: Column) -> bool:
+        joins = column.name in table.primary_key or lexicon.paths.reference(table.key, column.name)
+        return bool(column in linked or joins or column.kind is Kind.TIME)
+
+    kept = set(sorted(table.columns, key=lambda column: not matters(column))[:_MOST_COLUMNS])
+    columns = ", ".join(_column(column, lexicon, shown) for column in table.columns if column in kept)
+    note = f" -- {_note(table.comment)}" if table.comment else ""
+    return f"CREATE TABLE {table_name(table, lexicon.catalog.dialect)} ({columns});{note}"
+
+
+def _column(column: Column, lexicon: Lexicon, shown: set[str]) -> str:
+    dialect = lexicon.catalog.dialect
+    text = quote(column.name, dialect)
+    join = lexicon.paths.reference(column.table, column.name)
+    if join and join.parent in shown:
+        parent = table_name(lexicon.catalog.tables[join.parent], dialect)
+        text += f" REFERENCES {parent}({quote(join.parent_columns[0], dialect)})"
+    elif column.kind is Kind.TIME:
+        text += f" {_TIME_TYPES.get(str(column.clock), 'timestamp')}"
+    elif column.kind in (Kind.BOOLEAN, Kind.OTHER):
+        text += f" {column.type.lower()}"
+    notes = [_note(column.comment), "" if conventions.is_cents(column) else lexicon.unit(column)]
+    if column.repeats and column.all_values and len(column.values) <= _VALUES_SHOWN and not join:
+        if all(len(value) < 25 for value in column.values):
+            notes.append(",".join(map(literal, sorted(column.values))))
+    note = "; ".join(filter(None, notes))
+    return text + (f" /* {note} */" if note else "")
+
+
+_TIME_TYPES = {"date": "date", "epoch_s": "unix_seconds", "epoch_ms": "unix_milliseconds"}
+
+
+def _note(comment: str) -> str:
+    return " ".join(comment.split())[:_LONGEST_NOTE]

@@ -1,0 +1,84 @@
+"""The SQL model's part: write a query, and repair it while the guard, the checks or the database object."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from agent.answer import Answer, Route, Status
+from agent.check.confidence import hesitation
+from agent.check.review import doubts
+from agent.errors import QueryError, RefusedError
+from agent.models.messages import Completion, Message
+from agent.plan.mend import mend
+from agent.plan.model.calls import Calls
+from agent.plan.model.prompt import CANNOT, MAX_REPLY_TOKENS, QUERY_TOOL, build_prompt
+from agent.plan.plan import Plan
+from agent.read.reading import Reading
+from agent.run.database import Database
+from agent.word.answers import declined, withheld
+
+REPAIRS = 1
+
+
+@dataclass(frozen=True)
+class Writer:
+    reading: Reading
+    database: Database
+    calls: Calls
+    run: Callable[[Plan], Awaitable[Answer]]
+
+    async def answer(self) -> Answer:
+        models = self.calls.models
+        prompt = await build_prompt(
+            self.reading, self.database, models.options.context_tokens, await models.uses_tools("sql")
+        )
+        self.calls.progress("Writing a query")
+        return self._vote([await self._attempt(prompt, sample) for sample in range(models.options.samples)])
+
+    async def _attempt(self, messages: list[Message], sample: int) -> Answer:
+        database, reading = self.database, self.reading
+        guess, tried = withheld(["The model wrote no query."], None, database, Route.MODEL), set()
+        for _ in range(1 + REPAIRS):
+            reply = await self.calls.complete(
+                "sql", messages, max_tokens=MAX_REPLY_TOKENS, tool=QUERY_TOOL, sample=sample
+            )
+            written = _query_in(reply)
+            if written.upper().startswith(CANNOT):
+                return guess if tried else declined(reading)
+            if not reply.complete or written in tried:
+                break
+            tried.add(written)
+            plan = Plan.of(mend(written, database.lexicon), reading, database.source.name)
+            try:
+                await database.source.guard(database.bind(plan), database.rights)
+                if not (objections := await doubts(plan.sql, reading, database)):
+                    answer = await self.run(plan)
+                    unease = hesitation(reply, reading, answer.result, repaired=len(tried) > 1)
+                    return withheld([unease], plan, database, Route.MODEL) if unease else answer
+                guess = withheld(objections, plan, database, Route.MODEL)
+            except (QueryError, RefusedError) as error:
+                objections = [str(error)]
+                guess = guess if guess.plan else withheld(objections, None, database, Route.MODEL)
+            self.calls.progress("Repairing the query")
+            messages = [
+                *messages,
+                Message("assistant", written),
+                Message("user", f"{' '.join(objections)} Correct the query."),
+            ]
+        return guess
+
+    def _vote(self, answers: list[Answer]) -> Answer:
+        """More than half of the samples must give the same rows."""
+        camps: dict[tuple[str, ...], list[Answer]] = defaultdict(list)
+        for answer in answers:
+            if answer.status is Status.ANSWERED:
+                camps[tuple(sorted(map(repr, answer.result.rows)))].append(answer)
+        largest = max(camps.values(), key=len, default=answers[:1])
+        if not camps or 2 * len(largest) > len(answers):
+            return largest[0]
+        doubt = f"Only {len(largest)} of {len(answers)} tries agree."
+        return withheld([doubt], largest[0].plan, self.database, Route.MODEL)
+
+
+def _query_in(reply: Completion) -> str:
+    return str((reply.arguments or {}).get("sql") or reply.text).strip().rstrip("; \n")

@@ -1,0 +1,63 @@
+"""Moments as each kind of time column stores them."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from agent.sources.catalog import Clock, Column, Dialect
+
+_SQLITE_BUCKETS = {
+    "hour": "strftime('%Y-%m-%d %H:00', {0})",
+    "day": "date({0})",
+    "week": "date({0}, '-6 days', 'weekday 1')",
+    "month": "date({0}, 'start of month')",
+    "quarter": "date({0}, 'start of month', -((strftime('%m', {0}) - 1) % 3) || ' months')",
+    "year": "date({0}, 'start of year')",
+}
+
+
+@dataclass(frozen=True)
+class Zones:
+    local: ZoneInfo  # of the people who ask
+    naive: ZoneInfo  # of the source's timestamps that carry none
+
+
+def placeholder(side: str, window: int) -> str:
+    return side + (str(window + 1) if window else "")
+
+
+def moment_literal(moment: datetime, clock: Clock | None, dialect: Dialect, zones: Zones) -> str:
+    """For `>=` and `<`, so a date is the first whose midnight is not before the moment."""
+    local = moment.astimezone(zones.local).replace(microsecond=0)
+    match clock:
+        case Clock.DATE:
+            return f"'{local.date() + timedelta(days=local.time() != time())}'"
+        case Clock.EPOCH_S | Clock.EPOCH_MS:
+            return str(int(local.timestamp()) * (1000 if clock is Clock.EPOCH_MS else 1))
+        case Clock.NAIVE:
+            return f"'{local.astimezone(zones.naive).replace(tzinfo=None)}'"
+    return f"'{local}'" if dialect == "postgres" else f"'{local.astimezone(UTC).replace(tzinfo=None)}'"
+
+
+def bucket(sql: str, column: Column, grain: str, dialect: Dialect, zones: Zones) -> str:
+    """The start of the local hour, day, week… that holds the column's value."""
+    shifted = zones.local.key != zones.naive.key
+    if dialect == "sqlite":
+        # SQLite knows two zones: UTC, and its process's, which the source sets to the local one.
+        local = ", 'localtime'" * (zones.local.key != "UTC")
+        arguments = {
+            Clock.DATE: sql,
+            Clock.NAIVE: sql + local * shifted,
+            Clock.EPOCH_S: f"{sql}, 'unixepoch'{local}",
+            Clock.EPOCH_MS: f"{sql} / 1000, 'unixepoch'{local}",
+        }
+        return _SQLITE_BUCKETS[grain].format(arguments.get(column.clock or Clock.AWARE, sql + local))
+    in_zone = f" AT TIME ZONE '{zones.local.key}'"
+    moments = {
+        Clock.DATE: sql,
+        Clock.NAIVE: sql + f" AT TIME ZONE '{zones.naive.key}'{in_zone}" * shifted,
+        Clock.EPOCH_S: f"to_timestamp({sql}){in_zone}",
+        Clock.EPOCH_MS: f"to_timestamp({sql} / 1000.0){in_zone}",
+    }
+    moment = moments.get(column.clock or Clock.AWARE, sql + in_zone)
+    return f"date_trunc('{grain}', {moment})" + "::date" * (grain != "hour")

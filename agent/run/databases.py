@@ -1,0 +1,80 @@
+"""The sources that a chat may use, each with its lexicon."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from fnmatch import fnmatchcase
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from agent.cache.shared_work import SharedWork
+from agent.errors import RefusedError, UnavailableError
+from agent.question import Rights
+from agent.read.glossary import Glossary
+from agent.read.lexicon import Lexicon
+from agent.run.clocks import Zones
+from agent.run.database import Database
+from agent.sources.source import Source
+
+log = logging.getLogger(__name__)
+
+
+class Databases:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        glossary: Glossary,
+        zone: ZoneInfo,
+        clock: Callable[[ZoneInfo], datetime],
+    ) -> None:
+        self._sources = sources
+        self._glossary = glossary
+        self._zone = zone
+        self._clock = clock
+        self._lexicons: dict[tuple[str, Rights], Lexicon] = {}
+        self._building = SharedWork()
+
+    async def all(self, rights: Rights) -> list[Database]:
+        """One source that is down doesn't stop questions about the others."""
+        found, failures = [], []
+        for source in self._allowed(rights):
+            try:
+                found.append(await self._open(source, rights))
+            except UnavailableError as error:
+                failures.append(error)
+                # Its words still count, or its questions would be answered from another source.
+                if lexicon := self._lexicons.get((source.name, rights)):
+                    found.append(self._database(source, rights, lexicon))
+        if failures and len(found) < len(self._allowed(rights)):
+            if not found:
+                raise failures[0]
+            log.warning("%s", failures[0])
+        return found
+
+    async def one(self, name: str | None, rights: Rights) -> Database:
+        sources = [source for source in self._allowed(rights) if name in (None, source.name)]
+        if len(sources) != 1:
+            names = ", ".join(source.name for source in self._allowed(rights))
+            problem = f"There is no source named {name}" if name else "There are several sources"
+            raise RefusedError(f"{problem}: name one of {names}.")
+        return await self._open(sources[0], rights)
+
+    def _allowed(self, rights: Rights) -> list[Source]:
+        patterns = ("*",) if rights.sources is None else rights.sources
+        allowed = [s for s in self._sources if any(fnmatchcase(s.name.lower(), p.lower()) for p in patterns)]
+        if not allowed:
+            raise RefusedError("This chat may use no source: ask my owner to allow one.")
+        return allowed
+
+    async def _open(self, source: Source, rights: Rights) -> Database:
+        catalog = await source.catalog(rights)
+        lexicon = self._lexicons.get((source.name, rights))
+        if lexicon is None or lexicon.catalog is not catalog:
+            build = partial(asyncio.to_thread, Lexicon, catalog, self._glossary)
+            lexicon = self._lexicons[source.name, rights] = await self._building.run(str(id(catalog)), build)
+        return self._database(source, rights, lexicon)
+
+    def _database(self, source: Source, rights: Rights, lexicon: Lexicon) -> Database:
+        zones = Zones(self._zone, ZoneInfo(source.options.naive_timezone))
+        return Database(source, rights, lexicon, zones, self._clock(self._zone).replace(microsecond=0))

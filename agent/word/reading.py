@@ -1,0 +1,177 @@
+"""One line on how a question was read, derived from the query itself."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
+
+from sqlglot import exp
+
+from agent.plan.parsed import Parsed, conjuncts, parameter, parse, unmark
+from agent.plan.plan import Plan
+from agent.read import conventions
+from agent.sources.catalog import Catalog
+from agent.word.periods import is_unfinished, period_text
+
+_FUNCTIONS = {exp.Sum: "total", exp.Avg: "average", exp.Min: "lowest", exp.Max: "highest"}
+_LONGEST_PART = 120
+
+
+def describe(plan: Plan, catalog: Catalog, now: datetime) -> str:
+    """Such as: "count of comments where approved, by created_at, Fri 1 Jan, Europe/Berlin"."""
+    parts, times = _describe(plan.sql, catalog)
+    if times:
+        periods = [period_text(w, now) + " so far" * is_unfinished(w, now) for w in plan.windows]
+        return ", ".join([*parts, f"by {times}", " and ".join(periods), str(now.tzinfo)])
+    return ", ".join(parts)
+
+
+def outline(sql: str, catalog: Catalog) -> str:
+    """The same with no dates, and with the columns of a list: enough to tell two readings apart."""
+    parts, times = _describe(sql, catalog)
+    parsed = parse(sql, catalog)
+    listed = (
+        []
+        if parsed.tree.find(exp.AggFunc)
+        else [_plain(output.unalias(), parsed) for output in parsed.tree.selects[:3]]
+    )
+    return f"{', '.join(listed)} of " * bool(listed) + ", ".join([*parts, *[f"by {times}"] * bool(times)])
+
+
+def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
+    """What an aggregate works out, in words."""
+    aggregates = [a for a in expression.find_all(exp.AggFunc) if not a.find_ancestor(exp.Where)]
+    if len(aggregates) != 1:
+        return _plain(expression.unalias(), parsed) if aggregates else None
+    aggregate, argument = aggregates[0], aggregates[0].this
+    if isinstance(aggregate, exp.Count):
+        if isinstance(argument, exp.Distinct):
+            column = parsed.column(argument.expressions[0])
+            table = parsed.catalog.tables[column.table] if column else None
+            own_key = table and column and table.primary_key == (column.name,)
+            return (
+                f"count of {table.name}"
+                if table and own_key
+                else f"count of distinct {_plain(argument.expressions[0], parsed)}"
+            )
+        column = parsed.column(argument)
+        return f"count of {column.name if column and column.nullable else column.table if column else counted(aggregate, parsed)}"
+    return f"{_FUNCTIONS.get(type(aggregate), aggregate.key)} {_plain(argument, parsed)}"
+
+
+def counted(count: exp.Expr, parsed: Parsed) -> str:
+    """The table whose rows `count(*)` counts: among joined tables, the one that no other refers to."""
+    scope = parsed.scope(count)
+    tables = [parsed.table(source) for source in parsed.sources(scope).values()] if scope else []
+    keys = [table.key for table in tables if table]
+    parents = (
+        {j.parent for j in parsed.catalog.joins if j.child in keys and j.child != j.parent}
+        if keys[1:]
+        else ()
+    )
+    finest = [key for key in keys if key not in parents]
+    return finest[0] if len(finest) == 1 and len(keys) == len(tables) else "rows"
+
+
+@lru_cache(maxsize=512)
+def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
+    parsed = parse(sql, catalog)
+    tree = parsed.tree
+    figures = list(dict.fromkeys(filter(None, (figure(output, parsed) for output in tree.selects))))
+    others = [table.key for table in parsed.tables if not any(f.endswith(f" {table.key}") for f in figures)]
+    head = " and ".join(figures)
+    if others:
+        head += (" with " if len(others) < len(parsed.tables) else " in ") * bool(figures) + ", ".join(others)
+    tests = [test for where in tree.find_all(exp.Where, exp.Join) for test in _tests(where, parsed)]
+    timed = [
+        test for test in tests if any(p and p[1] != "now" for p in map(parameter, test.find_all(exp.Literal)))
+    ]
+    conditions = dict.fromkeys(_condition(test, parsed) for test in tests if test not in timed)
+    parts = [(head or "no table") + (" where " + " and ".join(conditions) if conditions else "")]
+    if group := tree.args.get("group"):
+        parts.append(
+            "per " + " and ".join(dict.fromkeys(_grouping(key, parsed) for key in group.expressions))
+        )
+    parts += _ranking(parsed)
+    if any(conventions.is_cents(c) for div in tree.find_all(exp.Div) for c in parsed.columns(div.this)):
+        parts.append("cents shown as whole units")
+    times = dict.fromkeys(column.name for test in timed for column in parsed.columns(test))
+    return tuple(parts), " and ".join(times) or ("time" if timed else "")
+
+
+def _tests(clause: exp.Expr, parsed: Parsed) -> Iterator[exp.Expr]:
+    """The conditions that choose rows; not those that only join tables along their one key."""
+    for test in conjuncts(clause if isinstance(clause, exp.Where) else clause.args.get("on")):
+        sides = (
+            [parsed.column(test.this), parsed.column(test.args.get("expression"))]
+            if isinstance(test, exp.EQ)
+            else []
+        )
+        if not (sides and all(sides)):
+            yield test
+            continue
+        tables = {column.table for column in sides if column}
+        if sum({join.child, join.parent} == tables for join in parsed.catalog.joins) != 1:
+            yield test
+
+
+def _condition(test: exp.Expr, parsed: Parsed) -> str:
+    if inner := test.find(exp.Select):
+        if not test.find(exp.In, exp.Exists):
+            return _plain(test, parsed)
+        table = inner.find(exp.Table)
+        having = f" ({_plain(inner.args['having'].this, parsed)})" if inner.args.get("having") else ""
+        return (
+            f"{'no' if isinstance(test, exp.Not) else 'some'} {table.name if table else 'rows'}{having} match"
+        )
+    columns = parsed.columns(test)
+    if len(columns) == 1:
+        column, table = columns[0], parsed.catalog.tables[columns[0].table]
+        if column is conventions.deletion_mark(table) and re.search(
+            r"IS NULL|NOT ", _plain(test, parsed).replace("NOT NULL", "")
+        ):
+            return f"{table.name} not deleted"
+        labels = {str(code): label for label, code in conventions.coded_values(column).items()}
+        return re.sub(r"\b\d+\b", lambda code: labels.get(code[0], code[0]), _plain(test, parsed))
+    return _plain(test, parsed)
+
+
+def _grouping(key: exp.Expr, parsed: Parsed) -> str:
+    if key.is_int and 0 < int(key.name) <= len(parsed.tree.selects):
+        key = parsed.tree.selects[int(key.name) - 1].unalias()
+    alias = next((output.alias for output in parsed.tree.selects if output.unalias() == key), "")
+    column = parsed.column(key)
+    if column is None:
+        return " of ".join(filter(None, [alias, *(c.name for c in parsed.columns(key)[:1])])) or _plain(
+            key, parsed
+        )
+    table = parsed.catalog.tables[column.table]
+    return (
+        f"row of {table.name}"
+        if column.name in table.primary_key or column in conventions.labels(table)
+        else column.name
+    )
+
+
+def _ranking(parsed: Parsed) -> list[str]:
+    order, limit = parsed.tree.args.get("order"), parsed.tree.args.get("limit")
+    if not isinstance(limit, exp.Limit):
+        return []
+    if not order:
+        return [f"any {limit.expression.name}"]
+    first = order.expressions[0]
+    key = figure(first.this, parsed) or _plain(first.this, parsed)
+    return [f"{'top' if first.args.get('desc') else 'bottom'} {limit.expression.name} by {key}"]
+
+
+def _plain(node: exp.Expr, parsed: Parsed) -> str:
+    """SQL without its quotes, and with a table's name only where the column's alone would be unclear."""
+    copy = node.copy()
+    for original, column in zip(node.find_all(exp.Column), list(copy.find_all(exp.Column)), strict=True):
+        if stored := parsed.column(original):
+            shared = sum(bool(table.column(stored.name)) for table in parsed.tables) > 1
+            column.set("this", exp.Var(this=stored.name))
+            column.set("table", exp.Var(this=stored.table) if shared else None)
+    text = unmark(copy.sql(parsed.catalog.dialect)).replace("< :now", "has passed")
+    text = re.sub(r"^NOT (\S+) (IS|IN) ", lambda m: f"{m[1]} {'IS NOT' if m[2] == 'IS' else 'NOT IN'} ", text)
+    return text if len(text) <= _LONGEST_PART else text[: _LONGEST_PART - 1] + "…"
