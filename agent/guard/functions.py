@@ -3,32 +3,31 @@
 from agent.sources.catalog import Dialect
 
 _BOTH = """
-    count sum avg min max string_agg
-    row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value
-    coalesce nullif abs round ceil ceiling floor trunc sign mod pow power sqrt exp ln log log10 pi random
-    degrees radians sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh percentile_cont percentile_disc
-    length octet_length lower upper trim ltrim rtrim substr substring replace concat concat_ws format like unistr
-    date time json jsonb json_array json_object jsonb_object json_array_length jsonb_array_length
-    json_each jsonb_each jsonb_set jsonb_insert
+    count sum avg min max string_agg row_number rank dense_rank percent_rank cume_dist ntile lag lead
+    first_value last_value nth_value coalesce nullif abs round ceil ceiling floor trunc sign mod pow power
+    sqrt exp ln log log10 pi random degrees radians sin cos tan asin acos atan atan2 sinh cosh tanh asinh
+    acosh atanh percentile_cont percentile_disc length octet_length lower upper trim ltrim rtrim substr
+    substring replace concat concat_ws format like unistr date time json jsonb json_array json_object
+    jsonb_object json_array_length jsonb_array_length json_each jsonb_each jsonb_set jsonb_insert
 """
 
 _POSTGRES = """
     array_agg bit_and bit_or bit_xor bool_and bool_or every any_value mode range_agg range_intersect_agg
-    stddev stddev_pop stddev_samp variance var_pop var_samp corr covar_pop covar_samp
-    regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy
-    cbrt div gcd lcm factorial scale min_scale trim_scale width_bucket cot erf erfc random_normal
-    sind cosd tand cotd asind acosd atand atan2d num_nulls num_nonnulls gen_random_uuid
+    stddev stddev_pop stddev_samp variance var_pop var_samp corr covar_pop covar_samp regr_avgx regr_avgy
+    regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy cbrt div gcd lcm factorial scale
+    min_scale trim_scale width_bucket cot erf erfc random_normal sind cosd tand cotd asind acosd atand
+    atan2d num_nulls num_nonnulls gen_random_uuid
 
     ascii chr btrim lpad rpad left right reverse repeat initcap casefold translate overlay position strpos
     split_part starts_with char_length character_length bit_length bit_count normalize is_normalized
-    quote_ident quote_literal quote_nullable to_ascii to_hex to_bin to_oct encode decode convert_from convert_to
-    md5 sha224 sha256 sha384 sha512 get_bit get_byte string_to_array string_to_table like_escape similar_to_escape
-    regexp_count regexp_instr regexp_like regexp_match regexp_matches regexp_replace regexp_substr
-    regexp_split_to_array regexp_split_to_table
+    quote_ident quote_literal quote_nullable to_ascii to_hex to_bin to_oct encode decode convert_from
+    convert_to md5 sha224 sha256 sha384 sha512 get_bit get_byte string_to_array string_to_table like_escape
+    similar_to_escape regexp_count regexp_instr regexp_like regexp_match regexp_matches regexp_replace
+    regexp_substr regexp_split_to_array regexp_split_to_table
 
     now clock_timestamp statement_timestamp transaction_timestamp age extract date_part date_trunc date_bin
-    date_add date_subtract timezone overlaps isfinite justify_days justify_hours justify_interval
-    make_date make_time make_timestamp make_timestamptz make_interval to_char to_date to_number to_timestamp
+    date_add date_subtract timezone overlaps isfinite justify_days justify_hours justify_interval make_date
+    make_time make_timestamp make_timestamptz make_interval to_char to_date to_number to_timestamp
 
     generate_series generate_subscripts unnest cardinality array_append array_prepend array_cat array_dims
     array_fill array_length array_lower array_upper array_ndims array_position array_positions array_remove
@@ -40,30 +39,27 @@ _POSTGRES = """
     json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text
     json_each_text jsonb_each_text json_object_keys jsonb_object_keys json_strip_nulls jsonb_strip_nulls
     json_extract_path jsonb_extract_path json_extract_path_text jsonb_extract_path_text jsonb_set_lax
-    json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset jsonb_pretty
-    json_populate_record jsonb_populate_record json_populate_recordset jsonb_populate_recordset
-    jsonb_exists jsonb_exists_any jsonb_exists_all jsonb_contains
-    jsonb_path_exists jsonb_path_match jsonb_path_query jsonb_path_query_array jsonb_path_query_first
+    json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset jsonb_pretty jsonb_exists
+    jsonb_exists_any jsonb_exists_all jsonb_contains jsonb_path_exists jsonb_path_match jsonb_path_query
+    jsonb_path_query_array jsonb_path_query_first
 
-    int4range int8range numrange daterange tsrange tstzrange isempty range_merge multirange
-    int4multirange int8multirange nummultirange datemultirange tsmultirange tstzmultirange
-    lower_inc upper_inc lower_inf upper_inf enum_first enum_last enum_range
-    to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery ts_rank ts_rank_cd ts_headline
-    setweight strip numnode tsvector_to_array
-    host hostmask netmask network masklen set_masklen broadcast family abbrev
-    point box circle line lseg path polygon area center diameter radius height width npoints
-    text name bool int2 int4 int8 float4 float8 numeric money bpchar timestamptz timetz cidr
-    pg_typeof pg_size_pretty pg_column_size bernoulli system
+    int4range int8range numrange daterange tsrange tstzrange isempty range_merge multirange int4multirange
+    int8multirange nummultirange datemultirange tsmultirange tstzmultirange lower_inc upper_inc lower_inf
+    upper_inf enum_first enum_last enum_range to_tsvector to_tsquery plainto_tsquery phraseto_tsquery
+    websearch_to_tsquery ts_rank ts_rank_cd ts_headline setweight strip numnode tsvector_to_array host
+    hostmask netmask network masklen set_masklen broadcast family abbrev point box circle line lseg path
+    polygon area center diameter radius height width npoints text name bool int2 int4 int8 float4 float8
+    numeric money bpchar timestamptz timetz cidr pg_typeof pg_size_pretty pg_column_size bernoulli system
     similarity word_similarity levenshtein soundex unaccent
 """
 
 _SQLITE = """
-    total group_concat median percentile ifnull iif if instr printf char unicode hex unhex quote typeof soundex
-    glob likely unlikely likelihood log2 zeroblob randomblob
-    datetime julianday strftime unixepoch timediff current_date current_time current_timestamp
-    -> ->> json_extract json_type json_valid json_quote json_group_array json_group_object json_tree jsonb_tree
-    json_insert json_replace json_set json_remove json_patch json_pretty json_error_position
-    jsonb_array jsonb_extract jsonb_group_array jsonb_group_object match bm25 highlight snippet
+    total group_concat median percentile ifnull iif if instr printf char unicode hex unhex quote typeof
+    soundex glob likely unlikely likelihood log2 zeroblob randomblob datetime julianday strftime unixepoch
+    timediff current_date current_time current_timestamp -> ->> json_extract json_type json_valid json_quote
+    json_group_array json_group_object json_tree jsonb_tree json_insert json_replace json_set json_remove
+    json_patch json_pretty json_error_position jsonb_array jsonb_extract jsonb_group_array
+    jsonb_group_object match bm25 highlight snippet
 """
 
 ALLOWED: dict[Dialect, frozenset[str]] = {
@@ -72,12 +68,11 @@ ALLOWED: dict[Dialect, frozenset[str]] = {
 }
 
 # Words that come before a bracket without calling anything.
-SYNTAX = frozenset(
-    """
-    all and any array as asymmetric between both by case cast cube current_time current_timestamp distinct else
-    escape exists filter first for from greatest group grouping groups having ilike in is leading least limit
-    localtime localtimestamp next not offset on operator or over placing range regexp repeatable rollup row rows
-    second sets similar some symmetric then to trailing using values variadic when where zone
-    bit char character dec decimal float interval nchar timestamp varchar varying
-    """.split()
-)
+_SYNTAX = """
+    all and any array as asymmetric between both by case cast cube current_time current_timestamp distinct
+    else escape exists filter first for from greatest group grouping groups having ilike in is leading least
+    limit localtime localtimestamp next not offset on operator or over placing range regexp repeatable
+    rollup row rows second sets similar some symmetric then to trailing using values variadic when where
+    zone bit char character dec decimal float interval nchar timestamp varchar varying
+"""
+SYNTAX = frozenset(_SYNTAX.split())

@@ -38,7 +38,7 @@ class GuardedSource:
     ) -> None:
         self.name = name
         self.options = options
-        self._limits = limits
+        self.limits = limits
         self._database = database
         self._clock = clock
         self._snapshot: Snapshot | None = None
@@ -63,7 +63,7 @@ class GuardedSource:
         await self._judged(sql, rights, lambda verdict: asyncio.sleep(0))
 
     async def run(self, sql: str, rights: Rights, max_rows: int | None = None) -> Result:
-        limits = self._limits
+        limits = self.limits
         bounds = Bounds(max_rows or limits.max_rows, limits.max_result_bytes, limits.query_timeout_s)
         result = await self._judged(sql, rights, lambda verdict: self._database.fetch(verdict, bounds))
         if result.truncated and not result.rows:

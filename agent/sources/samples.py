@@ -9,11 +9,13 @@ from typing import Any
 
 from agent.errors import QueryError, RefusedError
 from agent.guard.access import Access
+from agent.guard.statement import read_statement
+from agent.guard.trace import trace
 from agent.guard.verdict import judge
 from agent.sources.catalog import Clock, Column, Dialect, Kind, Table
 from agent.sources.database import Bounds, Database
 from agent.sources.kinds import may_be_disguised, sampled_kind
-from agent.sources.schema import quote
+from agent.sources.schema import Relation, Schema, quote
 
 SMALL_TABLE_ROWS = 10_000  # read whole
 LARGE_TABLE_SAMPLE_ROWS = 1_000
@@ -64,9 +66,10 @@ async def take_samples(database: Database, access: Access, budget: Budget) -> tu
     samples, waiting = {}, []
     for key, table in access.tables.items():
         columns = [column for column in table.columns if _is_wanted(column, dialect)]
-        if access.schema.relations[key].is_empty:
+        relation = access.schema.relations[key]
+        if relation.is_empty:
             samples[key] = Sample(0, {c.name: _summarise(c, (), [], True, dialect) for c in columns})
-        elif columns and _is_cheap(key, access):
+        elif columns and _is_cheap(relation, access.schema):
             waiting.append((QUERY_COST_CELLS + min(table.rows, _limit(table)) * len(columns), table, columns))
     cells, deadline = budget.cells, time.monotonic() + budget.seconds
     for cost, table, columns in sorted(waiting, key=lambda entry: entry[0]):
@@ -84,15 +87,20 @@ def _is_wanted(column: Column, dialect: Dialect) -> bool:
     return (column.kind == Kind.TEXT and not column.all_values) or may_be_disguised(column, dialect)
 
 
-def _is_cheap(key: str, access: Access) -> bool:
+def _is_cheap(relation: Relation, schema: Schema) -> bool:
     """Stored here, or a view that only picks from one small table."""
-    relation = access.schema.relations[key]
     if relation.is_stored or relation.is_external:
         return not relation.is_external
-    if len(relation.reads) != 1 or not access.is_plain_view(relation):
+    if len(relation.reads) != 1:
         return False
-    base = access.schema.relations[relation.reads[0]]
-    return base.is_stored and not base.is_external and base.table.rows <= SMALL_TABLE_ROWS
+    base = schema.relations[relation.reads[0]]
+    if not base.is_stored or base.is_external or base.table.rows > SMALL_TABLE_ROWS:
+        return False
+    try:
+        _, found = trace(read_statement(relation.definition, schema.dialect), schema, lambda _: {})
+    except (QueryError, RefusedError):
+        return False
+    return len(found.ranges) == 1
 
 
 def _limit(table: Table) -> int:

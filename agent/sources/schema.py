@@ -1,10 +1,15 @@
 """The whole of a database's structure. Only the guard sees all of it; the rest see a Catalog."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from agent.sources.catalog import Dialect, Join, Table
+
+EVERY_QUERY = ""  # among the operators, for an implicit cast that any query may set off
+
+T = TypeVar("T")
 
 
 class Function(NamedTuple):
@@ -26,6 +31,7 @@ class Relation:
     is_partition: bool = False
     is_stored: bool = True  # or else computed on each read
     is_external: bool = False  # its rows come from somewhere that the guard can't see
+    is_opaque: bool = False  # a view that reads something other than `reads`
     is_search_index: bool = False  # one query searches all of its columns
     is_empty: bool = False
     stamp: str = ""  # changes whenever its definition does
@@ -41,11 +47,31 @@ class Schema:
     functions: frozenset[str] = frozenset()  # the name of every function
     row_functions: frozenset[str] = frozenset()  # those that `alias.name` can call on a whole row
     custom_functions: dict[str, set[str]] = field(default_factory=dict)  # name: the schemas that hold one
-    triggers: dict[str, set[Function]] = field(default_factory=dict)  # a type or operator: what it may run
+    operators: dict[str, set[Function]] = field(default_factory=dict)  # spelling: the custom code it may run
+    casts: dict[str, set[Function]] = field(default_factory=dict)  # type: what a cast to it may run
 
     def find(self, name: str, schema: str = "") -> Relation | None:
         """The relation that the database would take this name for. SQLite's names come in lower case."""
         return self._by_name.get((schema, name))
+
+    def lookup(self, keys: Iterable[str]) -> list[Relation]:
+        return [self.relations[key] for key in keys]
+
+    def ancestry(self, relation: Relation) -> tuple[Relation, ...]:
+        """This relation and those that hold its rows too."""
+        return reachable([relation], lambda child: self.lookup(child.parents))
+
+    def descent(self, relation: Relation) -> tuple[Relation, ...]:
+        """This relation and those whose rows it shows as its own."""
+        return reachable([relation], lambda parent: self._children.get(parent.table.key, ()))
+
+    @cached_property
+    def _children(self) -> dict[str, list[Relation]]:
+        children: dict[str, list[Relation]] = {}
+        for relation in self.relations.values():
+            for key in () if relation.is_search_index else relation.parents:
+                children.setdefault(key, []).append(relation)
+        return children
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], Relation]:
@@ -57,6 +83,17 @@ class Schema:
             if table.key == table.name:
                 found["", name] = relation
         return found
+
+
+def reachable(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> tuple[T, ...]:
+    """`starts`, and all that can be reached from them, once each."""
+    seen: dict[T, None] = {}
+    waiting = list(starts)
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen[node] = None
+            waiting += neighbours(node)
+    return tuple(seen)
 
 
 def fold(name: str) -> str:

@@ -32,6 +32,7 @@ class SourceOptions(Options):
 class Source(Protocol):
     name: str
     options: SourceOptions
+    limits: Limits
 
     async def catalog(self, rights: Rights) -> Catalog:
         """What these rights may see, with no hidden column. The same object until something changes."""

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from agent.sources.schema import Function
+from agent.sources.schema import EVERY_QUERY, Function, reachable
 
 Rows = list[tuple[Any, ...]]
 
 FIRST_CUSTOM_OID = 16384
-EVERY_QUERY = ""
+
 
 # Keywords that stand for an operator, and other spellings of built-in types.
 _COMPARING = ("in", "case", "nullif", "distinct", "using", "natural")
@@ -27,12 +27,12 @@ _SPELLINGS = {
     "float4": ("real", "float"),
     "float8": ("double", "float"),
     "numeric": ("decimal", "dec"),
-    "bpchar": ("char", "character", "nchar"),
-    "varchar": ("varying",),
-    "varbit": ("varying",),
+    **dict.fromkeys(("bpchar", "varchar"), ("char", "character", "nchar", "national")),
+    "varbit": ("bit",),
     "timestamptz": ("timestamp",),
     "timetz": ("time",),
 }
+_COMMON_OPERATORS = frozenset("= <> < <= > >= + - * / % || ~~ !~~ ~~* !~~* ~ !~".split())
 _ASSIGNED_IN_QUERIES = ("bool", "int4", "int8")  # conditions, subscripts and LIMIT
 
 
@@ -46,7 +46,8 @@ class Code:
         self.names = frozenset(row[2] for row in functions)
         self.row_functions = frozenset(name for _, _, name, _, _, takes_row in functions if takes_row)
         self.custom_functions: dict[str, set[str]] = defaultdict(set)
-        self.triggers: dict[str, set[Function]] = defaultdict(set)
+        self.operators: dict[str, set[Function]] = {}
+        self.casts: dict[str, set[Function]] = {}
         self._functions = {}
         for oid, schema, name, custom, routine, _ in functions:
             if custom:
@@ -69,7 +70,7 @@ class Code:
             self._parts[domain] = self._parts[domain] + cast_to
         if any(self._on_use.values()) or any(self._on_cast.values()):
             for oid, name in self._type_names.items():
-                self._add_trigger(name, self.of_values([oid]) | self.of_casts([oid]))
+                _file(self.of_values([oid]) | self.of_casts([oid]), name, self.casts)
 
     def functions(self, oids: Iterable[int]) -> set[Function]:
         return {self._functions[oid] for oid in oids if oid in self._functions}
@@ -82,12 +83,8 @@ class Code:
         return self._within(types, self._on_cast)
 
     def _within(self, types: Iterable[int], charged: dict[int, set[Function]]) -> set[Function]:
-        seen, waiting = set(), list(types)
-        while waiting:
-            if (oid := waiting.pop()) not in seen:
-                seen.add(oid)
-                waiting += self._parts.get(oid, ())
-        return {function for oid in seen for function in charged.get(oid, ())}
+        within = reachable(types, lambda oid: self._parts.get(oid, ()))
+        return {function for oid in within for function in charged.get(oid, ())}
 
     def _charge(self, function: int, types: list[int], spelling: str) -> None:
         custom = [oid for oid in types if oid >= FIRST_CUSTOM_OID]
@@ -95,12 +92,10 @@ class Code:
             self._on_use[oid] |= self.functions([function])
         # A literal or a value of the base type can pass for a custom type, where no built-in operator fits.
         if not custom or (spelling != EVERY_QUERY and spelling not in _COMMON_OPERATORS):
-            self._add_trigger(spelling, self.functions([function]))
-
-    def _add_trigger(self, name: str, functions: set[Function]) -> None:
-        if functions:
-            for spelling in (name, *_SPELLINGS.get(name, ())):
-                self.triggers[spelling] |= functions
+            _file(self.functions([function]), spelling, self.operators)
 
 
-_COMMON_OPERATORS = frozenset("= <> < <= > >= + - * / % || ~~ !~~ ~~* !~~* ~ !~".split())
+def _file(functions: set[Function], name: str, index: dict[str, set[Function]]) -> None:
+    if functions:
+        for spelling in (name, *_SPELLINGS.get(name, ())):
+            index.setdefault(spelling, set()).update(functions)

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from agent.sources.catalog import Clock, Column, Join, Kind, Table
 from agent.sources.postgres.code import FIRST_CUSTOM_OID, Code, Rows
-from agent.sources.schema import Function, Relation, Schema
+from agent.sources.schema import Function, Relation, Schema, reachable
 
-SYSTEM = "pg_catalog."  # the key that stands for any system catalog
 GUESSED_ROW_BYTES = 100  # for a table that has never been analysed
 
 _KINDS: dict[str, tuple[Kind, Clock | None]] = {
@@ -71,7 +70,8 @@ def build_schema(path_row: Rows, fingerprint: Rows, *results: Rows) -> Schema:
         functions=code.names,
         row_functions=code.row_functions,
         custom_functions=dict(code.custom_functions),
-        triggers=dict(code.triggers),
+        operators=code.operators,
+        casts=code.casts,
     )
 
 
@@ -89,16 +89,10 @@ def _calls(classes: dict[int, _Class], views: Rows, policies: Rows, code: Code) 
         custom = [t for t in types if t >= FIRST_CUSTOM_OID]
         own[oid] |= code.functions(functions) | code.of_casts(custom) | code.of_values(custom)
         reaches[oid] += reads + [-read for read in reads]
-
-    def reachable(start: int) -> set[Function]:
-        seen, waiting = set(), [start]
-        while waiting:
-            if (oid := waiting.pop()) not in seen:
-                seen.add(oid)
-                waiting += reaches.get(oid, ())
-        return {function for oid in seen for function in own.get(oid, ())}
-
-    return {oid: reachable(oid) for oid in classes}
+    reached = {oid: reachable([oid], lambda node: reaches.get(node, ())) for oid in classes}
+    return {
+        oid: {function for node in nodes for function in own.get(node, ())} for oid, nodes in reached.items()
+    }
 
 
 class _Builder:
@@ -133,7 +127,8 @@ class _Builder:
         return Relation(
             table,
             definition=definition,
-            reads=tuple(self._keys.get(read, SYSTEM) for read in reads if read != oid),
+            reads=tuple(self._keys[read] for read in reads if read != oid and read in self._keys),
+            is_opaque=not self._keys.keys() >= set(reads),
             calls=frozenset(calls),
             parents=tuple(self._keys[parent] for parent in entry.parents if parent in self._keys),
             generated={a.name: self._names(oid, a.generated_from) for a in attributes if a.generated_from},

@@ -22,7 +22,7 @@ _AS_TEXT = ("interval", "inet", "cidr", "record", *_RANGES)
 CUSTOM_ARRAYS = """
     SELECT t.typarray, base.typarray FROM pg_catalog.pg_type t
     LEFT JOIN pg_catalog.pg_type base ON base.oid = t.typbasetype
-    WHERE t.oid >= 16384::oid AND t.typtype <> 'c' AND t.typdelim = ','"""
+    WHERE t.oid >= 16384::oid AND t.typarray <> 0::oid AND t.typtype <> 'c' AND t.typdelim = ','"""
 
 
 class _TimeLoader(Loader):

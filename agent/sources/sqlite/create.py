@@ -17,7 +17,6 @@ class Created:
     comments: dict[str, str] = field(default_factory=dict)
     generated: dict[str, tuple[str, ...]] = field(default_factory=dict)  # column: the names in its formula
     query: str = ""
-    mentions: tuple[str, ...] = ()  # what a view's query may be reading from
     module: str = ""  # of a virtual table
     content: str = ""  # the table that a search index is built on
 
@@ -27,7 +26,7 @@ def read_create(sql: str) -> Created:
     code = [token for token in tokens if token.type != Type.COMMENT]
     if code[1].word == "view":
         start = next(index for index, token in enumerate(code) if token.word == "as")
-        return Created(query=sql[code[start].end :], mentions=tuple(dict.fromkeys(_names(code[start:]))))
+        return Created(query=sql[code[start].end :])
     if code[1].word == "virtual":
         module = next(code[index + 1] for index, token in enumerate(code) if token.word == "using")
         texts = [fold(token.text) for token in code]
@@ -58,10 +57,10 @@ def _read_table(sql: str, tokens: list[Token]) -> Created:
             columns[-1].append(token)
         depth += (token.symbol == "(") - (token.symbol == ")")
         starts_column, previous = depth == 1 and token.symbol in ("(", ","), token
-    for name, *rest in columns:
+    for first, *rest in columns:
         formula = [i for i, token in enumerate(rest[:-1]) if token.word == "as" and rest[i + 1].symbol == "("]
         if formula:
-            created.generated[fold(name.text)] = _names(rest[formula[0] :])
+            created.generated[fold(first.text)] = _names(rest[formula[0] :])
     return created
 
 

@@ -6,10 +6,14 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from agent.errors import QueryError, RefusedError
+from agent.guard.functions import SYNTAX
+from agent.guard.statement import read_statement
+from agent.guard.trace import trace
 from agent.sources.catalog import Clock, Column, Join, Kind, Table
 from agent.sources.database import StaleSchemaError
 from agent.sources.samples import SMALL_TABLE_ROWS
-from agent.sources.schema import Relation, Schema, fold, quote
+from agent.sources.schema import Function, Relation, Schema, fold, quote
 from agent.sources.sqlite.create import read_create
 
 Rows = list[tuple[Any, ...]]
@@ -19,7 +23,7 @@ SHADOW_SUFFIXES = ("_content", "_data", "_idx", "_docsize", "_config", "_segment
 _ALL_SHADOW_SUFFIXES = (*SHADOW_SUFFIXES, "_node", "_parent", "_rowid")
 
 _OVERVIEW = [
-    r"SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'",
+    "SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
     "SELECT DISTINCT name FROM pragma_function_list",
     "SELECT tbl, max(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY tbl",
 ]
@@ -49,7 +53,7 @@ async def read_schema(inspect: Inspect) -> Schema:
     for (name, kind, sql), group in zip(objects, questions, strict=True):
         columns, unique, references[name], *counts = (next(answers) for _ in group)
         if columns:  # or else it is a broken view, or a virtual table whose module we lack
-            rows = _estimate(*counts, analysed.get(name)) if counts else 0
+            rows = _estimate(counts[0], counts[1], analysed.get(name)) if counts else 0
             relation = _relation(name, kind == "view", sql, columns, {row[0] for row in unique}, rows)
             relations[name] = replace(relation, is_empty=bool(counts) and not rows)
     schema = Schema("sqlite", fingerprint, relations)
@@ -104,7 +108,6 @@ def _relation(name: str, is_view: bool, sql: str, columns: Rows, unique: set[str
     return Relation(
         Table(name, "main", name, tuple(described), key, rows, created.comment, is_view),
         definition=created.query,
-        reads=created.mentions,
         parents=(created.content,) if is_search_index and created.content else (),
         generated={
             spelled[column]: tuple(spelled[used] for used in names if used in spelled)
@@ -123,12 +126,17 @@ def _kind(declared: str) -> tuple[Kind, Clock | None]:
 
 
 def _linked(relation: Relation, schema: Schema) -> Relation:
-    """With the names that its statement mentions turned into keys."""
-
-    def keys(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(found.table.key for name in names if (found := schema.find(name)))
-
-    return replace(relation, reads=keys(relation.reads), parents=keys(relation.parents))
+    """With what it reads and calls, which SQLite itself doesn't record."""
+    parents = tuple(parent.table.key for name in relation.parents if (parent := schema.find(name)))
+    if not relation.table.is_view:
+        return replace(relation, parents=parents)
+    try:
+        _, found = trace(read_statement(relation.definition, "sqlite"), schema, lambda _: {})
+    except (QueryError, RefusedError):
+        return replace(relation, is_opaque=True)
+    reads = tuple(dict.fromkeys(read.table.key for read in found.relations))
+    calls = frozenset(Function(call.name) for call in found.calls if call.name not in SYNTAX)
+    return replace(relation, reads=reads, calls=calls)
 
 
 def _joins(name: str, references: Rows, schema: Schema) -> Iterator[Join]:
