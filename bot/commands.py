@@ -5,11 +5,11 @@ import re
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
-from agent.agent import Agent
 from pydantic import BaseModel
 
 from adapters.messages import Incoming, Offer, Reply, Send
 from adapters.presenter import present
+from agent.agent import Agent
 from agent.answer import Answer, Status
 from agent.cache.store import Cache
 from agent.errors import RowcallError
@@ -91,7 +91,7 @@ class _Turn:
         async with aclosing(self._agent.ask(question)) as events:
             async for event in events:
                 if isinstance(event, Answer) and event.status is not Status.CHAT:
-                    await self._remember(_memory_of(text, event))
+                    await self._remember(_memory_of(text, event, await self._recall()))
                 await self._send(present(event))
 
     async def _help(self) -> None:
@@ -128,7 +128,7 @@ class _Turn:
             await self._send(Reply("There is no query to forget: ask a question first."))
             return
         await self._agent.forget(memory.plan, self._rights)
-        await self._remember(Memory(question=memory.question))
+        await self._remember(Memory(question=memory.question, choices=memory.choices))
         await self._send(Reply("Forgotten. The next time that is asked, I'll work it out anew."))
 
     async def _run_guess(self) -> None:
@@ -149,12 +149,13 @@ class _Turn:
         await self._cache.set(self._key, memory.model_dump_json(), MEMORY_S)
 
 
-def _memory_of(text: str, answer: Answer) -> Memory:
+def _memory_of(text: str, answer: Answer, earlier: Memory) -> Memory:
     return Memory(
         # The standalone form, since "and last week?" would mean something else the second time.
         question=answer.plan.request if answer.plan and answer.plan.request else text,
         sql=answer.sql,
         plan=answer.plan,
         withheld=answer.status is Status.UNSURE,
-        choices=answer.choices,
+        # A list stays in force until the next, so that its choices can be tried in turn.
+        choices=answer.choices if answer.status is Status.CLARIFY else earlier.choices,
     )
