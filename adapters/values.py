@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from decimal import Decimal
 
 Json = None | bool | int | float | str | list["Json"] | dict[str, "Json"]
@@ -25,8 +25,6 @@ def as_json(value: object) -> Json:
             return format(value, "f")
         case date() | time():
             return value.isoformat()
-        case timedelta():
-            return _iso_duration(value)
         case bytes():
             return "\\x" + value.hex()
         case list() | tuple():
@@ -47,8 +45,6 @@ def as_cell(value: object) -> str:
             return _shorten(format(value, "f"))
         case datetime():
             return value.isoformat(" ", "seconds")
-        case timedelta():
-            return f"-{-value}" if value.days < 0 else str(value)
     plain = as_json(value)
     text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
     return printable(" ".join(text.split()))
@@ -68,11 +64,3 @@ def _shorten(number: str) -> str:
         number = number.rstrip("0").removesuffix(".")
     endless = _ENDLESS_FRACTION.fullmatch(number)
     return f"{endless[1]}…" if endless else number
-
-
-def _iso_duration(interval: timedelta) -> str:
-    length = abs(interval)
-    minutes, seconds = divmod(length.seconds, 60)
-    fraction = f".{length.microseconds:06}".rstrip("0").rstrip(".")
-    sign = "-" if interval.days < 0 else ""
-    return f"{sign}P{length.days}DT{minutes // 60}H{minutes % 60}M{seconds}{fraction}S"

@@ -68,7 +68,7 @@ def test_a_long_query_is_cut_and_says_so():
 
 
 texts = st.builds(str.__mul__, st.text(st.characters(), max_size=6), st.sampled_from([1, 30, 2000]))
-values = texts | st.none() | st.integers() | st.floats() | st.decimals() | st.binary() | st.timedeltas()
+values = texts | st.none() | st.integers() | st.floats() | st.decimals() | st.binary() | st.datetimes()
 
 
 @st.composite

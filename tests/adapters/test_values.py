@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from ipaddress import ip_address
 from uuid import UUID
@@ -35,8 +35,6 @@ from agent.answer import Answer, Result, Route, Status
             "2027-01-02T09:00:00.000005+00:00",
             "2027-01-02 09:00:00+00:00",
         ),
-        (timedelta(days=400, seconds=10), "P400DT0H0M10S", "400 days, 0:00:10"),
-        (-timedelta(minutes=90, seconds=0.5), "-P0DT1H30M0.5S", "-1:30:00.500000"),
         (UUID(int=1), "00000000-0000-0000-0000-000000000001", "00000000-0000-0000-0000-000000000001"),
         (b"\xff\x00", "\\xff00", "\\xff00"),
         (ip_address("192.0.2.1"), "192.0.2.1", "192.0.2.1"),
