@@ -61,7 +61,12 @@ async def _keyboard(history: Path) -> AsyncIterator[str]:
         raise RowcallError(
             f"Can't write {history}: {error.strerror}. Set data_dir to another folder."
         ) from None
-    session = PromptSession[str]("> ", history=FileHistory(history), auto_suggest=AutoSuggestFromHistory())
+    session = PromptSession[str](
+        "> ",
+        history=FileHistory(history),
+        auto_suggest=AutoSuggestFromHistory(),
+        placeholder=[("ansibrightblack", "a question, help, or Ctrl-D to leave")],
+    )
     while True:
         try:
             yield await session.prompt_async()

@@ -35,7 +35,9 @@ async def run_chat(settings: Settings, *, use_models: bool) -> None:
         with terminal.waiting() as send:
             incoming = Incoming("terminal", chat, user="owner", text=text)
             finished = await unless_interrupted(commands.respond(incoming, Rights(), send))
-        terminal.say("Cancelled.\n" if not finished else " ", "dim")
+        if not finished:
+            terminal.say("Cancelled.", "dim")
+        print()
 
     async with open_services(settings, use_models=use_models) as services:
         commands = Commands(services.agent, services.cache)

@@ -102,6 +102,7 @@ def serve(db: Database = None, config: Config = None) -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # not all are UTF-8
     start_logging()
     try:
         app()

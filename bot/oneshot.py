@@ -21,6 +21,7 @@ EXIT_CODES = {
     Status.DECLINED: 3,
     Status.REFUSED: 4,
 }
+FAILURES = (Status.ERROR, Status.REFUSED)  # these go to standard error
 
 
 async def ask(settings: Settings, text: str | None, *, as_json: bool, use_models: bool, fresh: bool) -> int:
@@ -72,18 +73,18 @@ async def _show(events: AsyncIterator[Event]) -> int:
     from adapters.terminal import Terminal
     from adapters.values import printable
 
-    status = Status.ERROR
     with Terminal().waiting() as send:
         async for event in events:
-            if not isinstance(event, Answer):
-                await send(present(event))
-                continue
-            status = event.status
-            if status in (Status.ERROR, Status.REFUSED):
-                print(printable(event.text), file=sys.stderr)
-                continue
-            # There is no next turn in which to take up an offer or pick a choice, so they are spelt out.
-            text = "\n  ".join([event.text, *event.choices])
-            guess = event.sql if status is Status.UNSURE and event.sql else ""
-            await send(replace(present(event), text=text, code=guess, choices=(), offers=()))
-    return EXIT_CODES[status]
+            reply = present(event)
+            if isinstance(event, Answer):
+                answer = event
+                if answer.status in FAILURES:
+                    continue
+                # There is no next turn in which to run a guess or pick a choice, so they are spelt out.
+                text = "\n  ".join([answer.text, *answer.choices])
+                guess = answer.sql if answer.status is Status.UNSURE else None
+                reply = replace(reply, text=text, code=guess or "", choices=(), offers=())
+            await send(reply)
+    if answer.status in FAILURES:
+        print(printable(answer.text), file=sys.stderr)
+    return EXIT_CODES[answer.status]
