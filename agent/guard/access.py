@@ -13,7 +13,7 @@ from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.question import Rights
 from agent.sources.catalog import Column, Table
-from agent.sources.names import stem, words
+from agent.sources.names import singulars, words
 from agent.sources.schema import Function, Relation, Schema, reachable
 from agent.sources.source import SourceOptions
 
@@ -98,6 +98,8 @@ class Access:
             return f"the rows of {relation.table.key} come from elsewhere, so it must be named in include"
         if function := self.refused_function(relation.calls):
             return f"it may run the function {function}, which is not in allow_functions"
+        if not relation.has_row_security and any(r.has_row_security for r in self.schema.ancestry(relation)):
+            return "that would get round the row security of its parent"
         if relation.is_search_index and self.hidden_columns(relation):
             return "a search of it would cover a hidden column"
         return self._flow(relation).obstacle
@@ -172,7 +174,7 @@ class Access:
     @cached_property
     def _table_nouns(self) -> set[str]:
         names = [words(relation.table.name) for relation in self.schema.relations.values()]
-        return {stem("".join(name[start:])) for name in names for start in range(len(name))}
+        return {noun for name in names for start in range(len(name)) for noun in singulars(name[start:])}
 
     @cached_property
     def _references(self) -> dict[tuple[str, str], list[tuple[str, str]]]:

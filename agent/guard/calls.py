@@ -25,7 +25,7 @@ def check_calls(tokens: Tokens, found: Findings, access: Access) -> list[int]:
     hidden_calls = [schema.operators.get(s, ()) for s in spellings] + [schema.casts.get(t, ()) for t in types]
     if refused := access.refused_function(function for functions in hidden_calls for function in functions):
         raise RefusedError(
-            f"An operator or a cast in the query may run the function {refused}, which is not in allow_functions."
+            f"An operator or a cast here may run the function {refused}, which is not in allow_functions."
         )
     return [call.token.start for call in found.calls if _needs_pin(call, access) and call.token]
 

@@ -1,6 +1,7 @@
 """The functions that a query may call: those that only compute on their arguments."""
 
 from agent.sources.catalog import Dialect
+from agent.sources.names import vocabulary
 
 _BOTH = """
     count sum avg min max string_agg row_number rank dense_rank percent_rank cume_dist ntile lag lead
@@ -63,16 +64,15 @@ _SQLITE = """
 """
 
 ALLOWED: dict[Dialect, frozenset[str]] = {
-    "postgres": frozenset((_BOTH + _POSTGRES).split()),
-    "sqlite": frozenset((_BOTH + _SQLITE).split()),
+    "postgres": vocabulary(_BOTH + _POSTGRES),
+    "sqlite": vocabulary(_BOTH + _SQLITE),
 }
 
 # Words that come before a bracket without calling anything.
-_SYNTAX = """
+SYNTAX = vocabulary("""
     all and any array as asymmetric between both by case cast cube current_time current_timestamp distinct
     else escape exists filter first for from greatest group grouping groups having ilike in is leading least
     limit localtime localtimestamp next not offset on operator or over placing range regexp repeatable
     rollup row rows second sets similar some symmetric then to trailing using values variadic when where
     zone bit char character dec decimal float interval nchar timestamp varchar varying
-"""
-SYNTAX = frozenset(_SYNTAX.split())
+""")

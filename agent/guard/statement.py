@@ -23,7 +23,12 @@ ENDINGS: dict[Dialect, tuple[str, ...]] = {
 
 def read_statement(sql: str, dialect: Dialect) -> Tokens:
     """Without comments or the closing semicolon, and with each pair of brackets as one token."""
-    tokens = [token for token in scan(sql, dialect) if token.type is not Type.COMMENT]
+    tokens = []
+    for token in scan(sql, dialect):
+        if token.type is Type.INVALID or token.word == "uescape":
+            raise syntax_error(sql[token.start : token.start + 20])
+        if token.type is not Type.COMMENT:
+            tokens.append(token)
     while tokens and tokens[-1].symbol == ";":
         tokens.pop()
     if not tokens:
@@ -31,8 +36,6 @@ def read_statement(sql: str, dialect: Dialect) -> Tokens:
     for index, token in enumerate(tokens):
         if token.symbol == ";":
             raise RefusedError("Only one statement may run at a time.")
-        if token.type is Type.INVALID or token.word == "uescape":
-            raise syntax_error(sql[token.start : token.start + 20])
         _settle_name(token, at(tokens, index - 1), at(tokens, index + 1), dialect)
     return _nest(tokens)
 

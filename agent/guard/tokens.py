@@ -48,15 +48,18 @@ class Token:
 _LETTER = r"A-Za-z_\x80-\U0010ffff"
 _WORD = rf"(?P<word>[{_LETTER}][{_LETTER}0-9$]*+)"
 # Versions differ on a number that runs into a word, so that is no token at all.
-_NUMBER = rf"(?P<number>(?>0[xX][0-9a-fA-F]+|(?:[0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![{_LETTER}$]))"
+_DECIMAL = r"(?:[0-9][0-9_]*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = rf"(?P<number>(?>0[xX][0-9a-fA-F]+|{_DECIMAL})(?![{_LETTER}$]))"
+# Two strings with a line break between them are one, and the second keeps the first one's escapes.
+_CONTINUATION = r"'(?:[ \t\f]|--[^\n\r]*+)*+[\n\r](?:[ \t\n\r\f]|--[^\n\r]*+)*+'"
 _PATTERNS = {
     "postgres": re.compile(
         rf"""(?P<space>[ \t\n\r\f]+) | (?P<comment>--[^\n\r]*) | (?P<nested>/\*)
-        | (?P<escaped>[eE]'(?:[^'\\]|\\.|''|'(?:[ \t\f]|--[^\n\r]*+)*+[\n\r](?:[ \t\n\r\f]|--[^\n\r]*+)*+')*+')
+        | (?P<escaped>[eE]'(?:[^'\\]|\\.|''|{_CONTINUATION})*+')
         | (?P<unended>[eE]') | (?:[uU]&|[bBxXnN])?(?P<string>'(?:[^']|'')*+')
         | (?P<dollars>(?P<tag>\$(?:[{_LETTER}][{_LETTER}0-9]*)?\$).*?(?P=tag))
         | [uU]&(?P<unicode>"(?:[^"]|"")++") | (?P<name>"(?:[^"]|"")++") | {_WORD} | {_NUMBER}
-        | (?P<operator>(?:(?!--|/\*)[-+*/<>=~!@\#%^&|`?])+) | (?P<symbol>::|[()\[\],;:.])""",
+        | (?P<operator>(?:(?!--|/\*)[-+*/<>=~!@\#%^&|`?]){{1,64}}) | (?P<symbol>::|[()\[\],;:.])""",
         re.VERBOSE | re.DOTALL,
     ),
     "sqlite": re.compile(

@@ -4,7 +4,7 @@ A general SQL parser is the wrong tool here: sqlglot drops the column from `date
 and takes `(TABLE users)` for a column. This one knows only how queries nest, and passes over no token.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from agent.errors import QueryError, RefusedError
 from agent.guard.clauses import column_names, definitions, has_position, labelled, select_clauses, table_alias
@@ -26,7 +26,7 @@ from agent.guard.statement import (
 from agent.guard.tokens import Token, Type
 from agent.sources.schema import Relation, Schema, fold
 
-MAX_TABLES = 200
+MAX_TABLES = 100
 MAX_COLUMNS = 2000
 
 _AFTER_SORT_KEY = ("", ",", "asc", "desc", "nulls", *ENDINGS["postgres"])
@@ -74,7 +74,7 @@ class _Tracer:
             self.found.deciding |= combined(shape.secrets for shape in shapes)
             return shapes[0]
         columns = zip(*(shape.fields for shape in shapes), strict=True)
-        return self._shape([Field(column[0].name, combined(f.secrets for f in column)) for column in columns])
+        return Shape(tuple(Field(column[0].name, combined(f.secrets for f in column)) for column in columns))
 
     def _with(self, tokens: Tokens, outer: Scope) -> tuple[Tokens, Scope]:
         is_recursive = at(tokens, 0).word == "recursive" and at(tokens, 1).word != "as"
@@ -89,6 +89,7 @@ class _Tracer:
             if cte.is_used_early or extras:
                 self.found.deciding |= shape.secrets
                 self._decide(extras, scope)
+                shape = Shape(shape.fields, shape.is_exact and not extras)  # SEARCH and CYCLE add columns
             cte.shape, cte.is_traced = self._renamed(shape, columns), True
             scope.ctes[name] = cte
         return tokens, scope
@@ -117,8 +118,9 @@ class _Tracer:
         items, tables, rest = select_clauses(tokens[len(distinct_on) :], self._dialect)
         ranges = self._from(tables, outer) if tables else []
         merges_columns = any(token.word in ("using", "natural") for token in walk(tables))
-        parts = [self._item(item, outer.inner(ranges), merges_columns) for item in split(items, ",") if item]
-        shape = self._shape([f for part in parts for f in part.fields], all(part.is_exact for part in parts))
+        shape = _side_by_side(
+            self._item(item, outer.inner(ranges), merges_columns) for item in split(items, ",") if item
+        )
         if (is_distinct and not distinct_on) or has_position(distinct_on, rest):
             self.found.deciding |= shape.secrets
         labels = Range("", shape, is_covered=True)
@@ -126,9 +128,8 @@ class _Tracer:
         return shape
 
     def _item(self, item: Tokens, scope: Scope, merges_columns: bool) -> Shape:
-        visible = [r for r in scope.ranges if not r.is_covered]
         if len(item) == 1 and item[0].symbol == "*":
-            return self._joined(visible, is_exact=not merges_columns)
+            return _side_by_side((r.shape for r in scope.ranges if not r.is_covered), not merges_columns)
         if len(item) == 3 and is_star(item, 1):
             named = [r for r in scope.ranges if r.name == item[0].text]
             if len(named) == 1 and not named[0].is_covered:
@@ -175,7 +176,7 @@ class _Tracer:
             if found is None and not alias:
                 continue
             if found is None:  # a join in brackets, under a name of its own
-                found = Range("", self._joined(scope.ranges[start:], is_exact=False))
+                found = Range("", _side_by_side((r.shape for r in scope.ranges[start:]), is_exact=False))
                 for covered in scope.ranges[start:]:
                     covered.is_covered = True
             for column in split(columns, ","):  # a function's columns may come with their types
@@ -238,18 +239,19 @@ class _Tracer:
         self.found.deciding |= shape.secrets
         return Shape(tuple(map(Field, names)), is_exact=False)
 
-    def _joined(self, ranges: list[Range], is_exact: bool) -> Shape:
-        fields = [field for r in ranges for field in r.shape.fields]
-        return self._shape(fields, is_exact and all(r.shape.is_exact for r in ranges))
-
-    def _shape(self, fields: list[Field], is_exact: bool = True) -> Shape:
-        if len(fields) > MAX_COLUMNS:
-            raise RefusedError(f"The query has more than {MAX_COLUMNS} columns; select fewer.")
-        return Shape(tuple(fields), is_exact)
-
     def _decide(self, tokens: Tokens, scope: Scope) -> None:
         secrets = self._expressions.trace(tokens, scope)
         self.found.deciding |= secrets
+
+
+def _side_by_side(shapes: Iterable[Shape], is_exact: bool = True) -> Shape:
+    fields: list[Field] = []
+    for shape in shapes:
+        fields += shape.fields
+        is_exact &= shape.is_exact
+        if len(fields) > MAX_COLUMNS:
+            raise RefusedError(f"The query has more than {MAX_COLUMNS} columns; select fewer.")
+    return Shape(tuple(fields), is_exact)
 
 
 def _shared_secrets(ranges: list[Range]) -> Secrets:

@@ -1,7 +1,6 @@
 """A database behind the guard, with a catalog that keeps itself up to date."""
 
 import asyncio
-import contextlib
 import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine
@@ -109,20 +108,24 @@ class GuardedSource:
         if old and await self._database.fingerprint() == old.schema.fingerprint:
             return self._snapshot or old
         snapshot = Snapshot(await self._database.schema(), self.options, self.name)
+        if old and snapshot.version == old.version:  # a new partition, say, or a refreshed view
+            self._snapshot = snapshot.with_samples(old.samples)
+            return self._snapshot
         samples, complete = await take_samples(self._database, snapshot.access(Rights()), FIRST_BUDGET)
         self._snapshot = snapshot.with_samples(samples)
         self._resample_at = self._clock() + (RESAMPLE_EVERY_S if complete else CHECK_EVERY_S)
         return self._snapshot
 
     async def _resample(self) -> None:
-        with contextlib.suppress(StaleSchemaError):  # the next check reloads it all
-            old = await self._current()
-            snapshot = Snapshot(
-                await self._database.schema(), self.options, self.name
-            )  # for new row estimates
-            samples, _ = await take_samples(self._database, snapshot.access(Rights()), BACKGROUND_BUDGET)
-            if self._snapshot is old and (samples != old.samples or snapshot.version != old.version):
-                self._snapshot = snapshot.with_samples(samples)
+        snapshot = Snapshot(await self._database.schema(), self.options, self.name)  # for new row estimates
+        samples, _ = await take_samples(self._database, snapshot.access(Rights()), BACKGROUND_BUDGET)
+        old = self._snapshot
+        if (
+            old
+            and old.schema.fingerprint == snapshot.schema.fingerprint
+            and old.samples | samples != old.samples
+        ):
+            self._snapshot = snapshot.with_samples(old.samples | samples)
 
     def _start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)

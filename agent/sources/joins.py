@@ -4,10 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from agent.sources.catalog import Column, Join, Kind, Table
-from agent.sources.names import stem, words
+from agent.sources.names import singulars, vocabulary, words
 from agent.sources.schema import Schema
 
 _KEY_WORDS = ("id", "uuid", "code", "key", "no", "number", "num")
+
+# `parent_comment_id` is one of our comments, but `stripe_customer_id` is not one of our customers.
+_ROLES = vocabulary("parent from to source target first last next previous assigned")
+_COMMON_NAMES = vocabulary("pk uid guid name title slug version type status value email year")
 
 Target = tuple[Table, Column]
 
@@ -33,59 +37,53 @@ class _Targets:
         self._by_table: dict[str, list[Target]] = defaultdict(list)  # user: users.id
         self._by_suffix: dict[str, list[Target]] = defaultdict(list)  # user: auth_user.id
         self._by_column: dict[str, list[Target]] = defaultdict(list)  # isbn: books.isbn
+        nouns = {noun for table in tables for noun in singulars(words(table.name))}
         for table in tables:
-            if key := _identifier(table):
-                name = words(table.name)
-                self._by_table[_noun(name)].append((table, key))
-                for start in range(1, len(name)):
-                    self._by_suffix[_noun(name[start:])].append((table, key))
-                if _is_distinctive(key) and (table.key, key.name) not in foreign:
-                    self._by_column["".join(words(key.name))].append((table, key))
+            if not (key := _identifier(table)):
+                continue
+            if _is_distinctive(key) and (table.key, key.name) not in foreign:
+                self._by_column[_flat(key)].append((table, key))
+            if not _flat(key).endswith("id"):
+                continue
+            name = words(table.name)
+            for noun in singulars(name):
+                self._by_table[noun].append((table, key))
+            for start in range(1, len(name)):
+                if "".join(name[:start]) in nouns:  # post_tags belongs to posts; it is no table of tags
+                    break
+                for noun in singulars(name[start:]):
+                    self._by_suffix[noun].append((table, key))
 
     def of(self, table: Table, column: Column) -> Target | None:
         """The one column that this one evidently refers to."""
-        for candidates in self._candidates(table, column):
-            if any(key is column for _, key in candidates) and len(candidates) == 1:
-                return None
-            fitting = [(parent, key) for parent, key in candidates if _comparable(column, key)]
-            fitting = [target for target in fitting if target[0].schema == table.schema] or fitting
-            if candidates:
-                return fitting[0] if len(fitting) == 1 and fitting[0][1] is not column else None
-        return None
+        candidates = next(filter(None, self._candidates(table, column)), [])
+        fitting = [(parent, key) for parent, key in candidates if _comparable(column, key)]
+        fitting = [(parent, key) for parent, key in fitting if parent.schema == table.schema] or fitting
+        return fitting[0] if len(fitting) == 1 and fitting[0][1] is not column else None
 
-    def _candidates(self, table: Table, column: Column) -> Iterator[list[Target]]:
+    def _candidates(self, table: Table, column: Column) -> Iterator[list[Target] | None]:
         """Lists of possible targets, the surest first."""
-        name = words(column.name)
-        flat = "".join(name)
-        subject = name[:-1] if name[-1:] in (("id",), ("uuid",)) else ()
-        if len(name) == 1 and flat.endswith("id") and len(flat) > 5:  # userid, but not paid or valid
-            subject = (flat[:-2],)
-
-        def by_id(targets: dict[str, list[Target]], noun: tuple[str, ...]) -> list[Target]:
-            return [t for t in targets.get(_noun(noun), ()) if t[1].name.lower().endswith("id")]
-
-        if subject:
-            yield by_id(self._by_table, subject)
-        yield self._by_column.get(flat, [])
+        name, flat = words(column.name), _flat(column)
+        if name[-1:] in (("id",), ("uuid",)):
+            subject = "".join(name[:-1])
+        else:  # userid, but not paid or valid
+            subject = flat[:-2] if flat.endswith("id") and len(flat) > 5 else ""
+        yield self._by_table.get(subject)
+        yield self._by_column.get(flat)
         if subject and table.primary_key != (column.name,):
-            yield by_id(self._by_table, words(table.name)[:1] + subject)  # within one app's prefix
-            # A table named after two others, such as post_tags, is not a table of tags.
-            yield [t for t in by_id(self._by_suffix, subject) if not self._is_owned(t[0])]
-            if len(subject) > 1 and subject[0] in _ROLES:
-                yield by_id(self._by_table, subject[1:])
-
-    def _is_owned(self, table: Table) -> bool:
-        return _noun(words(table.name)[:1]) in self._by_table
-
-
-# `parent_comment_id` is one of our comments, but `stripe_customer_id` is not one of our customers.
-_ROLES = frozenset(
-    {"parent", "from", "to", "source", "target", "first", "last", "next", "previous", "assigned"}
-)
+            if prefix := words(table.name)[:-1]:  # within one app
+                yield [
+                    target
+                    for target in self._by_suffix.get(subject, ())
+                    if words(target[0].name)[0] == prefix[0]
+                ]
+            yield self._by_suffix.get(subject)
+            if name[0] in _ROLES:
+                yield self._by_table.get(subject.removeprefix(name[0]))
 
 
-def _noun(name: tuple[str, ...]) -> str:
-    return stem("".join(name))
+def _flat(column: Column) -> str:
+    return "".join(words(column.name))
 
 
 def _identifier(table: Table) -> Column | None:
@@ -93,38 +91,16 @@ def _identifier(table: Table) -> Column | None:
     if table.primary_key:
         return table.column(table.primary_key[0]) if len(table.primary_key) == 1 else None
     name = words(table.name)
-    own = {_noun(name[start:]) for start in range(len(name))}
-    for column in table.columns:
-        flat = "".join(words(column.name))
-        if flat == "id":
-            return column
-    return next((column for column in table.columns if _is_id_of(column, table, own)), None)
-
-
-def _is_id_of(column: Column, table: Table, own: set[str]) -> bool:
-    flat = "".join(words(column.name))
-    subjects = [flat.removesuffix(word) for word in _KEY_WORDS if flat.endswith(word) and flat != word]
-    if column is not table.columns[0]:
-        own = {_noun(words(table.name))}
-    return any(stem(subject) in own for subject in subjects)
+    whole = {"id"} | {noun + word for noun in singulars(name) for word in _KEY_WORDS}
+    partial = {noun + "id" for start in range(len(name)) for noun in singulars(name[start:])}
+    evident = [column for column in table.columns if _flat(column) in whole]
+    # offering_id identifies course_offering only if it comes first, as a key does.
+    return next(iter(evident + [column for column in table.columns[:1] if _flat(column) in partial]), None)
 
 
 def _is_distinctive(key: Column) -> bool:
     """Not a name that any table might use for something of its own."""
-    common = {
-        *_KEY_WORDS,
-        "pk",
-        "name",
-        "title",
-        "slug",
-        "version",
-        "type",
-        "status",
-        "value",
-        "email",
-        "year",
-    }
-    return "".join(words(key.name)) not in common and key.kind != Kind.TIME
+    return _flat(key) not in (*_KEY_WORDS, *_COMMON_NAMES) and key.kind != Kind.TIME
 
 
 def _comparable(one: Column, other: Column) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from agent.sources.catalog import Clock, Column, Dialect, Kind
-from agent.sources.names import words
+from agent.sources.names import vocabulary, words
 
 _TEXT_CLOCKS = {
     Clock.DATE: re.compile(r"\d{4}-[01]\d-[0-3]\d"),
@@ -13,12 +13,12 @@ _TEXT_CLOCKS = {
     Clock.AWARE: re.compile(r"\d{4}-[01]\d-[0-3]\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[+-]\d\d:\d\d)?)?"),
 }
 _EPOCHS = {Clock.EPOCH_S: (3e8, 4.2e9), Clock.EPOCH_MS: (3e11, 4.2e12)}  # 1979 to 2103
-_TIME_WORDS = frozenset(
+_TIME_WORDS = vocabulary(
     "at on date time timestamp datetime ts epoch created updated modified deleted expires expiry "
-    "since until login seen ctime mtime".split()
+    "since until login seen ctime mtime"
 )
-_NOT_TIME_ENDINGS = frozenset("id by count total bytes size ns us duration elapsed spent".split())
-_FLAG_WORDS = frozenset("is has can was should allow allows".split())
+_NOT_TIME_ENDINGS = vocabulary("id by count total bytes size ns us duration elapsed spent")
+_FLAG_WORDS = vocabulary("is has can was should allow allows")
 
 
 def may_be_disguised(column: Column, dialect: Dialect) -> bool:

@@ -4,7 +4,13 @@ import re
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
+_PLURALS = (
+    ("(?<!s)s$", ""),
+    ("(?<=[sxzho])es$", ""),
+    ("ies$", "y"),
+    ("people$", "person"),
+    ("children$", "child"),
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -13,9 +19,11 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
-def stem(noun: str) -> str:
-    """One spelling for a noun's singular and its plural. Not itself a word."""
-    noun = _IRREGULAR.get(noun, noun)
-    return re.sub(r"(?:ie|y)$", "i", re.sub(r"(?<=..)(?:s?e?s|se)$", "", noun.replace("ies", "ys"))).rstrip(
-        "es"
-    )
+def singulars(name: tuple[str, ...]) -> set[str]:
+    """The words run together, as they are and as each singular that they may be the plural of."""
+    flat = "".join(name)
+    return {flat} | {re.sub(plural, singular, flat) for plural, singular in _PLURALS}
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -26,7 +26,7 @@ QUERY_COST_CELLS = 1_000  # a query's round trips take as long as reading this m
 
 @dataclass(frozen=True)
 class Budget:
-    """Counted in cells, so that a busy machine learns the same as an idle one; the times are a last resort."""
+    """In cells, so that a busy machine learns as much as an idle one; the times are a last resort."""
 
     cells: int
     seconds: float
@@ -61,7 +61,7 @@ def with_sample(table: Table, sample: Sample) -> Table:
 
 
 async def take_samples(database: Database, access: Access, budget: Budget) -> tuple[dict[str, Sample], bool]:
-    """Sample the cheapest tables first, and say whether the budget reached them all."""
+    """Sample the cheapest tables first, and say whether all were reached."""
     dialect = access.schema.dialect
     samples, waiting = {}, []
     for key, table in access.tables.items():
@@ -80,7 +80,7 @@ async def take_samples(database: Database, access: Access, budget: Budget) -> tu
             samples[table.key] = await _sample(database, access, table, columns, budget.query_seconds)
         except (QueryError, RefusedError):  # locked, slow or just dropped: it goes without, this time
             continue
-    return samples, True
+    return samples, all(table.key in samples for _, table, _ in waiting)
 
 
 def _is_wanted(column: Column, dialect: Dialect) -> bool:
@@ -132,7 +132,8 @@ def _shortened(column: Column, dialect: Dialect) -> str:
     """One character more than we keep, to tell a long value from one that just fits."""
     name, length = f"t.{quote(column.name)}", MAX_VALUE_CHARS + 1
     if dialect == "sqlite":
-        return f"CASE typeof({name}) WHEN 'text' THEN substr({name}, 1, {length}) WHEN 'blob' THEN x'' ELSE {name} END"
+        text = f"substr({name}, 1, {length})"
+        return f"CASE typeof({name}) WHEN 'text' THEN {text} WHEN 'blob' THEN x'' ELSE {name} END"
     return f"pg_catalog.substr({name}::text, 1, {length})" if column.kind == Kind.TEXT else name
 
 

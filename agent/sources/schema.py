@@ -33,8 +33,9 @@ class Relation:
     is_external: bool = False  # its rows come from somewhere that the guard can't see
     is_opaque: bool = False  # a view that reads something other than `reads`
     is_search_index: bool = False  # one query searches all of its columns
+    has_row_security: bool = False  # that applies to the login
     is_empty: bool = False
-    stamp: str = ""  # changes whenever its definition does
+    stamp: str = ""  # its object id, a colon, and what changes whenever its definition does
 
 
 @dataclass(frozen=True, eq=False)

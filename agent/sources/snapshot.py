@@ -13,7 +13,7 @@ from agent.question import Rights
 from agent.sources.catalog import Catalog, Join, Table
 from agent.sources.joins import find_joins
 from agent.sources.samples import Sample, with_sample
-from agent.sources.schema import Schema
+from agent.sources.schema import Relation, Schema
 from agent.sources.source import SourceOptions
 
 
@@ -40,14 +40,7 @@ class Snapshot:
     @cached_property
     def version(self) -> str:
         """Drawn from the structure alone: no row count, sample or object id."""
-        structure = [
-            (key, relation.definition, relation.table.comment, relation.table.primary_key)
-            + tuple(
-                (c.name, c.type, c.nullable, c.unique, c.comment, c.values) for c in relation.table.columns
-            )
-            for key, relation in sorted(self.schema.relations.items())
-            if not relation.is_partition
-        ]
+        structure = [_structure(r) for _, r in sorted(self.schema.relations.items()) if not r.is_partition]
         settings = self._options.model_dump(exclude={"url", "description"})
         described = repr((structure, sorted(map(repr, self.schema.foreign_keys)), settings))
         return hashlib.sha256(described.encode()).hexdigest()[:16]
@@ -94,3 +87,9 @@ class Snapshot:
             for column in table.columns
         ]
         return replace(table, columns=tuple(columns))
+
+
+def _structure(relation: Relation) -> tuple[object, ...]:
+    table = relation.table
+    columns = [(c.name, c.type, c.nullable, c.unique, c.comment, c.values) for c in table.columns]
+    return table.key, table.comment, table.primary_key, relation.definition, columns

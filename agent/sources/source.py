@@ -1,8 +1,9 @@
 """What the agent needs of a database."""
 
 from typing import Protocol
+from zoneinfo import ZoneInfo
 
-from pydantic import PositiveFloat, PositiveInt, SecretStr
+from pydantic import PositiveFloat, PositiveInt, SecretStr, field_validator
 
 from agent.answer import Result
 from agent.options import Options
@@ -27,6 +28,22 @@ class SourceOptions(Options):
     show_columns: tuple[str, ...] = ()
     allow_functions: tuple[str, ...] = ()
     naive_timezone: str = "UTC"
+
+    @field_validator("allow_functions")
+    @classmethod
+    def _bare_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if any(character in name for name in names for character in ".(*"):
+            raise ValueError("give each function's name alone, with no schema, brackets or wildcard")
+        return names
+
+    @field_validator("naive_timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("give a time zone such as Europe/Berlin") from None
+        return name
 
 
 class Source(Protocol):

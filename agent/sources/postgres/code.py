@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from agent.sources.names import vocabulary
 from agent.sources.schema import EVERY_QUERY, Function, reachable
 
 Rows = list[tuple[Any, ...]]
@@ -32,7 +33,7 @@ _SPELLINGS = {
     "timestamptz": ("timestamp",),
     "timetz": ("time",),
 }
-_COMMON_OPERATORS = frozenset("= <> < <= > >= + - * / % || ~~ !~~ ~~* !~~* ~ !~".split())
+_COMMON_OPERATORS = vocabulary("= <> < <= > >= + - * / % || ~~ !~~ ~~* !~~* ~ !~")
 _ASSIGNED_IN_QUERIES = ("bool", "int4", "int8")  # conditions, subscripts and LIMIT
 
 

@@ -16,6 +16,7 @@ from agent.errors import QueryError, RefusedError, RowcallError, UnavailableErro
 from agent.guard.verdict import Verdict
 from agent.sources.catalog import Table
 from agent.sources.database import Bounds, DeadlineError, StaleSchemaError
+from agent.sources.names import words
 from agent.sources.pool import ConnectionLostError, Pool
 from agent.sources.postgres import queries
 from agent.sources.postgres.introspect import build_schema
@@ -24,15 +25,6 @@ from agent.sources.schema import Schema, quote
 from agent.sources.source import Limits
 
 GRACE_S = 1  # for the server to enforce its own deadline, and again to heed our cancel request
-
-# Rows past the byte cap come back as NULLs, so that they never cross the wire. The last column tells which.
-_CAPPED = """SELECT kept.* FROM (
-    SELECT judged.*, pg_catalog.sum(pg_catalog.octet_length(ROW(judged.*)::pg_catalog.text))
-        OVER (ROWS UNBOUNDED PRECEDING) AS "rowcall bytes"
-    FROM (SELECT * FROM (
-{sql}
-    ) judged LIMIT $1) judged
-) sized LEFT JOIN LATERAL (SELECT sized.* WHERE sized."rowcall bytes" <= $2::pg_catalog.int8 OFFSET 0) kept ON true"""
 
 T = TypeVar("T")
 Rows = list[tuple[Any, ...]]
@@ -91,7 +83,7 @@ class Postgres:
         except (TimeoutError, psycopg.errors.QueryCanceled):
             raise DeadlineError(bounds.seconds) from None
         except psycopg.Error as error:
-            raise self._translate(error) from None
+            raise self._translate(error, verdict) from None
 
     async def common_values(self, table: Table, columns: list[str]) -> dict[str, list[str]]:
         names = {"schema": _literal(table.schema), "table": _literal(table.name), "columns": _array(columns)}
@@ -103,26 +95,22 @@ class Postgres:
 
     async def _fetch(self, session: Session, verdict: Verdict, bounds: Bounds) -> Result:
         """The stamps are compared before, lest a changed view run, and after, while our locks still hold."""
-        tables = [relation.table for relation in verdict.relations]
-        names = [quote(t.name) if t.key == t.name else f"{quote(t.schema)}.{quote(t.name)}" for t in tables]
-        stamps = queries.STAMPS.format(names=_array(names))
+        expected = {(r.stamp, r.table.key == r.table.name) for r in verdict.relations}
+        stamps = queries.STAMPS.format(oids=", ".join(stamp.partition(":")[0] for stamp, _ in expected))
         path = ", ".join(map(quote, ("pg_catalog", *verdict.schema.search_path, "pg_temp")))
-        begin = f"BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; {self._settings(bounds.seconds)}; SET LOCAL search_path = {path}"
+        begin = f"{self._begin('READ COMMITTED', bounds.seconds)}; SET LOCAL search_path = {path}"
 
         async def check(*statements: str) -> None:
             [rows] = await session.script(*statements)
-            if {stamp for (stamp,) in rows} != {relation.stamp for relation in verdict.relations}:
+            if set(rows) != expected:
                 raise StaleSchemaError
 
-        if all(relation.is_stored for relation in verdict.relations):
-            await session.script(begin)
-        else:
-            await check(begin, stamps)
+        await (check(begin, stamps) if _has_view(verdict) else session.script(begin))
         cursor = psycopg.AsyncRawCursor(session.connection)
         try:
             # With parameters it goes by the extended protocol, which takes no second statement.
-            await cursor.execute(_CAPPED.format(sql=verdict.sql), (bounds.rows + 1, bounds.bytes))
-        except psycopg.DataError:  # its message may quote a value
+            await cursor.execute(queries.CAPPED.format(sql=verdict.sql), (bounds.rows + 1, bounds.bytes))
+        except psycopg.Error:  # its message may quote a value
             await check("ROLLBACK", begin, stamps, "ROLLBACK")
             raise
         columns = tuple(column.name for column in cursor.description or ())[:-1]
@@ -133,10 +121,9 @@ class Postgres:
 
     async def _inspect(self, *statements: str) -> list[Rows]:
         """The login's search path, then the rows of each statement, which no user's function can hijack."""
-        seconds = self._limits.connect_timeout_s + self._limits.query_timeout_s
+        seconds = max(self._limits.connect_timeout_s, self._limits.query_timeout_s)
         script = (
-            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-            self._settings(seconds),
+            self._begin("REPEATABLE READ", seconds),
             "SELECT pg_catalog.current_schemas(false)",
             "SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL jit = off",
             *statements,
@@ -149,10 +136,11 @@ class Postgres:
                 f"Can't read the schema of the source {self._name}: {_reason(error)}."
             ) from None
 
-    def _settings(self, seconds: float) -> str:
-        """Local to the transaction, so that they hold behind a pooler and never outlast us."""
+    def _begin(self, isolation: str, seconds: float) -> str:
+        """The settings are local to the transaction, so they hold behind a pooler and never outlast us."""
         milliseconds = math.ceil(seconds * 1000)
         return (
+            f"BEGIN ISOLATION LEVEL {isolation} READ ONLY;"
             f"SET LOCAL statement_timeout = {milliseconds};"
             f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds + 10_000};"
             f"SET LOCAL timezone = {_literal(str(self._zone))};"
@@ -177,12 +165,15 @@ class Postgres:
 
         return await self._pool.run(attempt)
 
-    def _translate(self, error: psycopg.Error) -> RowcallError:
+    def _translate(self, error: psycopg.Error, verdict: Verdict) -> RowcallError:
         state, reason = error.sqlstate or "", _reason(error)
         if state in ("42501", "25006") or state.startswith(("53", "54")):  # privileges, writes, resources
             return RefusedError(f"The database refused the query: {reason}.")
         if not state or state.startswith(("08", "40", "57", "58")):
             return UnavailableError(f"The source {self._name} failed: {reason}.")
+        if _has_view(verdict) and not error.diag.statement_position:
+            # It failed on the data, so it may quote a row or a column that the view was there to keep back.
+            return QueryError(" ".join(words(type(error).__name__)))
         return QueryError(reason)
 
     async def _connect(self) -> Session:
@@ -203,6 +194,10 @@ class Postgres:
                 "check its URL and that the server is running."
             ) from None
         return session
+
+
+def _has_view(verdict: Verdict) -> bool:
+    return not all(relation.is_stored for relation in verdict.relations)
 
 
 def _reason(error: Exception) -> str:

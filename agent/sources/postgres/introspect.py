@@ -32,6 +32,7 @@ class _Class(NamedTuple):
     bytes: int | None
     parents: list[int]
     is_shadowed: bool  # by a system catalog of the same name
+    has_row_security: bool
     stamp: str
 
 
@@ -80,11 +81,11 @@ def _calls(classes: dict[int, _Class], views: Rows, policies: Rows, code: Code) 
     own: dict[int, set[Function]] = {oid: code.of_values([entry.row_type]) for oid, entry in classes.items()}
     reaches: dict[int, list[int]] = defaultdict(list)
     # A table's policies are filed under its negated id. They apply to us, or to the owner of a view.
-    for oid, is_active, reads, functions, types in policies:
+    for oid, reads, functions, types in (row for row in policies if row[0] in classes):
         called = code.functions(functions) | code.of_casts(t for t in types if t >= FIRST_CUSTOM_OID)
         own.setdefault(-oid, set()).update(called - {Function("current_setting")})
         reaches[-oid] += reads
-        reaches[oid] += [-oid] if is_active else []
+        reaches[oid] += [-oid] if classes[oid].has_row_security else []
     for oid, _, reads, functions, types in views:
         custom = [t for t in types if t >= FIRST_CUSTOM_OID]
         own[oid] |= code.functions(functions) | code.of_casts(custom) | code.of_values(custom)
@@ -136,6 +137,7 @@ class _Builder:
             is_partition=entry.is_partition,
             is_stored=entry.kind != "v",
             is_external=self._is_external(oid),
+            has_row_security=entry.has_row_security,
             is_empty=entry.bytes == 0 and not table.rows,
             stamp=entry.stamp,
         )

@@ -1,14 +1,26 @@
-"""The SQL that reads PostgreSQL's catalogs. Object ids from 16384 up are not the system's own."""
+"""Our own SQL for PostgreSQL. Object ids from 16384 up are not the system's own."""
 
 _OURS = "c.oid >= 16384 AND c.relpersistence <> 't' AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"
 
 # A catalog row's xmin is the transaction that last changed it.
-_STAMP = """pg_catalog.concat(c.oid, ':', c.xmin,
+_STAMP = """pg_catalog.concat(c.oid, ':', c.xmin, ':', c.relnamespace::pg_catalog.regnamespace,
     ARRAY(SELECT a.xmin FROM pg_catalog.pg_attribute a WHERE a.attrelid = c.oid ORDER BY a.attnum),
     ARRAY(SELECT r.xmin FROM pg_catalog.pg_rewrite r WHERE r.ev_class = c.oid AND r.ev_type = '1'))"""
 
-STAMPS = f"""SELECT {_STAMP} FROM pg_catalog.pg_class c
-    WHERE c.oid = ANY (ARRAY(SELECT pg_catalog.to_regclass(n)::pg_catalog.oid FROM pg_catalog.unnest({{names}}) n))"""
+STAMPS = f"""
+    SELECT {_STAMP}, pg_catalog.pg_table_is_visible(c.oid)
+    FROM pg_catalog.pg_class c WHERE c.oid = ANY (ARRAY[{{oids}}]::pg_catalog.oid[])"""
+
+# Rows past the byte cap come back as NULLs, so that they never cross the wire. The last column tells which.
+CAPPED = """SELECT kept.* FROM (
+    SELECT judged.*, pg_catalog.sum(pg_catalog.octet_length(ROW(judged.*)::pg_catalog.text))
+        OVER (ROWS UNBOUNDED PRECEDING) AS "rowcall bytes"
+    FROM (SELECT * FROM (
+{sql}
+    ) judged LIMIT $1) judged
+) sized LEFT JOIN LATERAL (
+    SELECT sized.* WHERE sized."rowcall bytes" <= $2::pg_catalog.int8 OFFSET 0
+) kept ON true"""
 
 FINGERPRINT = f"""
     WITH ours AS (SELECT c.oid, c.xmin AS changed FROM pg_class c WHERE {_OURS})
@@ -33,7 +45,8 @@ FINGERPRINT = f"""
 
 def _ids(tree: str, fields: str) -> str:
     """Object ids in a stored parse tree, which unlike pg_depend also names what is built in."""
-    return f"ARRAY(SELECT DISTINCT m[1]::oid FROM regexp_matches({tree}::text, ' :(?:{fields}) ([1-9]\\d*)', 'g') m)"
+    pattern = rf" :(?:{fields}) ([1-9]\d*)"
+    return f"ARRAY(SELECT DISTINCT m[1]::oid FROM regexp_matches({tree}::text, '{pattern}', 'g') m)"
 
 
 def _uses(tree: str) -> str:
@@ -57,7 +70,7 @@ _RELATIONS = f"""
             THEN pg_relation_size(c.oid) END,
         ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid),
         c.relname IN (SELECT relname FROM pg_class WHERE relnamespace = 'pg_catalog'::regnamespace),
-        {_STAMP}
+        c.relrowsecurity AND row_security_active(c.oid), {_STAMP}
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, 0)
     WHERE {_OURS} ORDER BY n.nspname, c.relname"""
@@ -67,7 +80,8 @@ _COLUMNS = f"""
         coalesce(d.description, ''),
         has_schema_privilege(c.relnamespace, 'USAGE') AND has_column_privilege(c.oid, a.attnum, 'SELECT'),
         CASE WHEN a.attgenerated <> '' THEN (
-            SELECT {_ids("f.adbin", "varattno")} FROM pg_attrdef f WHERE (f.adrelid, f.adnum) = (c.oid, a.attnum)
+            SELECT {_ids("f.adbin", "varattno")}
+            FROM pg_attrdef f WHERE (f.adrelid, f.adnum) = (c.oid, a.attnum)
         ) END
     FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
     LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, a.attnum)
@@ -78,7 +92,8 @@ _UNIQUE_KEYS = """
     WHERE indrelid >= 16384 AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL"""
 
 _FOREIGN_KEYS = """
-    SELECT conrelid, conkey, confrelid, confkey FROM pg_constraint WHERE contype = 'f' ORDER BY conrelid, conkey"""
+    SELECT conrelid, conkey, confrelid, confkey FROM pg_constraint
+    WHERE contype = 'f' ORDER BY conrelid, conkey"""
 
 _VIEWS = f"""
     SELECT oid, CASE WHEN NOT reads && {_LOCKED} THEN pg_get_viewdef(oid, true) END, reads, calls, types
@@ -88,16 +103,19 @@ _VIEWS = f"""
     ) views (oid, reads, calls, types)"""
 
 _POLICIES = f"""
-    SELECT c.oid, row_security_active(c.oid), {_uses("p.polqual")}
-    FROM pg_policy p JOIN pg_class c ON c.oid = p.polrelid WHERE c.relrowsecurity AND p.polcmd IN ('r', '*')"""
+    SELECT c.oid, {_uses("p.polqual")}
+    FROM pg_policy p JOIN pg_class c ON c.oid = p.polrelid
+    WHERE c.relrowsecurity AND p.polcmd IN ('r', '*')"""
 
 # `parts` are the types that a value of this type is made of.
 _TYPES = """
     SELECT t.oid, t.typname, t.typcategory, t.typbasetype,
         CASE WHEN t.typtype = 'e' THEN
             ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) END,
-        array_remove(ARRAY[t.typbasetype, t.typelem, r.rngsubtype], NULL) || CASE WHEN t.typrelid >= 16384 THEN
-            ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND atttypid >= 16384) END AS parts
+        array_remove(ARRAY[t.typbasetype, t.typelem, r.rngsubtype], NULL)
+        || CASE WHEN t.typrelid >= 16384 THEN
+            ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND atttypid >= 16384)
+        END AS parts
     FROM pg_type t LEFT JOIN pg_range r ON r.rngtypid = t.oid"""
 
 # An operator's or a cast's function is `routine` if it came with the server or an extension for that purpose.
@@ -110,7 +128,8 @@ _FUNCTIONS = f"""
         p.pronargs - p.pronargdefaults <= 1 AND (
             p.provariadic <> 0 OR coalesce(t.typcategory = 'C' OR t.typname ~ '^(any|record)', false)
         ) AS takes_row
-    FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace LEFT JOIN pg_type t ON t.oid = p.proargtypes[0]"""
+    FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+    LEFT JOIN pg_type t ON t.oid = p.proargtypes[0]"""
 
 _OPERATORS = "SELECT oprname, oprcode::oid, oprleft, oprright FROM pg_operator WHERE oid >= 16384"
 

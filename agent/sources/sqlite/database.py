@@ -66,7 +66,9 @@ class Sqlite:
         for relation in verdict.relations:
             name = relation.table.name
             masked[name] = {column for table, column in verdict.masked if table == name}
-            if relation.is_search_index:  # it reads its own tables through the same connection
+            if (
+                relation.is_search_index or relation.is_external
+            ):  # it reads its own tables through the same connection
                 masked |= {own: set() for own in (*relation.parents, *(name + s for s in SHADOW_SUFFIXES))}
         arguments = (
             verdict.sql,
@@ -92,7 +94,7 @@ class Sqlite:
         await self._pool.close()
 
     async def _inspect(self, statements: list[str]) -> tuple[str, list[Any]]:
-        seconds = self._limits.connect_timeout_s + self._limits.query_timeout_s
+        seconds = max(self._limits.connect_timeout_s, self._limits.query_timeout_s)
         try:
             fingerprint, results = await self._call("inspect", (statements,), seconds)
         except TimeoutError:

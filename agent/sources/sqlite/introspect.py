@@ -12,6 +12,7 @@ from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.sources.catalog import Clock, Column, Join, Kind, Table
 from agent.sources.database import StaleSchemaError
+from agent.sources.names import vocabulary
 from agent.sources.samples import SMALL_TABLE_ROWS
 from agent.sources.schema import Function, Relation, Schema, fold, quote
 from agent.sources.sqlite.create import read_create
@@ -19,8 +20,10 @@ from agent.sources.sqlite.create import read_create
 Rows = list[tuple[Any, ...]]
 Inspect = Callable[[list[str]], Awaitable[tuple[str, list[Any]]]]
 
-SHADOW_SUFFIXES = ("_content", "_data", "_idx", "_docsize", "_config", "_segments", "_segdir", "_stat")
-_ALL_SHADOW_SUFFIXES = (*SHADOW_SUFFIXES, "_node", "_parent", "_rowid")
+# The tables in which a virtual table keeps its data.
+SHADOW_SUFFIXES = vocabulary(
+    "_content _data _idx _docsize _config _segments _segdir _stat _node _parent _rowid"
+)
 
 _OVERVIEW = [
     "SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
@@ -42,7 +45,7 @@ _KINDS: list[tuple[str, Kind, Clock | None]] = [
 async def read_schema(inspect: Inspect) -> Schema:
     fingerprint, (objects, functions, statistics) = await inspect(_OVERVIEW)
     virtual = [name for name, _, sql in objects if sql.upper().startswith("CREATE VIRTUAL")]
-    shadows = {name + suffix for name in virtual for suffix in _ALL_SHADOW_SUFFIXES}
+    shadows = {name + suffix for name in virtual for suffix in SHADOW_SUFFIXES}
     objects = [entry for entry in objects if entry[0] not in shadows]
     questions = [_questions(name, kind == "table" and name not in virtual) for name, kind, _ in objects]
     after, results = await inspect([statement for group in questions for statement in group])
