@@ -82,7 +82,12 @@ class Agent:
         answer = await pipeline.answer(question.text)
         if question.conversation:
             reply = answer.text if answer.status in (Status.CHAT, Status.CLARIFY) else ""
-            turn = Turn(said=question.text, request=pipeline.request, reply=reply)
+            turn = Turn(
+                said=question.text,
+                request=pipeline.request,
+                is_small_talk=answer.status is Status.CHAT,
+                reply=reply,
+            )
             await self._conversations.add(question.conversation, turn)
         return answer
 

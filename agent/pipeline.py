@@ -46,10 +46,11 @@ class Pipeline:
         first = next(iter(readings.values()))
         if doubt := unclear_date(first):
             return doubt
-        previous = next((turn.request for turn in reversed(self.history) if turn.request), None)
-        standalone = not previous or not all(map(leans_on_context, readings.values()))
-        if not standalone and previous:
-            written = (write_out(readings[db], read(previous, db.lexicon, db.now)) for db in self.databases)
+        asked = [turn for turn in self.history if not turn.is_small_talk]
+        earlier = self._read(asked[-1].request or asked[-1].said) if asked else {}
+        standalone = not earlier or not all(leans_on_context(readings[db], earlier[db]) for db in readings)
+        if not standalone:
+            written = (write_out(readings[db], earlier[db]) for db in readings if asked[-1].request)
             whole = next(filter(None, written), None)
             if whole and (answer := await self._without_a_model(self._read(whole))):
                 return answer

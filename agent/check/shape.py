@@ -6,13 +6,11 @@ from sqlglot import exp
 
 from agent.plan.parsed import Parsed
 from agent.read import conventions
-from agent.read.cues import Cue
+from agent.read.cues import HIGH, LOW, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import Meaning
 from agent.read.words import stems
 
-_HIGH = (Cue.MOST, Cue.HIGHEST, Cue.COMMONEST, Cue.TOP, Cue.LATEST)
-_LOW = (Cue.FEWEST, Cue.LOWEST, Cue.RAREST, Cue.BOTTOM, Cue.EARLIEST)
 _OPERATORS = {Cue.ABOVE: exp.GT, Cue.BELOW: exp.LT, Cue.AT_LEAST: exp.GTE, Cue.AT_MOST: exp.LTE}
 
 
@@ -47,7 +45,7 @@ def _figures(parsed: Parsed, reading: Reading) -> Iterator[str]:
 
 
 def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
-    high, low = _cues(reading, *_HIGH), _cues(reading, *_LOW)
+    high, low = _cues(reading, *HIGH), _cues(reading, *LOW)
     tree = parsed.tree
     orders = list(tree.find_all(exp.Ordered))
     rises = bool(tree.find(exp.Max)) or any(order.args.get("desc") for order in orders)

@@ -1,31 +1,66 @@
 """Elliptical follow-ups, such as "and last week?", written out as whole questions by code."""
 
-from agent.read.cues import GLUE, Cue
+from agent.read.cues import GLUE, RANKS, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import Meaning
 
-_OPENERS = ("and", "what about", "how about", "now", "also", "same", "only", "just", "but", "then", "of ")
-_POINTERS = {"else", "other", "others", "instead", "same", "one", "ones", "such", "there", "also", "too"}
+_OPENERS = (
+    "and ",
+    "what about",
+    "how about",
+    "now ",
+    "only ",
+    "just ",
+    "but ",
+    "then ",
+    "of ",
+    "sort ",
+    "order by",
+)
+_POINTERS = set(
+    "else other others instead same one ones such also too he she they them him results result".split()
+)
 _SKIPPED = {"about", "how", "same", "instead", "again", "many"}
 _GROUPINGS = (Cue.BY, Cue.EACH, Cue.GRAIN)
 
 
-def leans_on_context(reading: Reading) -> bool:
+def leans_on_context(reading: Reading, previous: Reading) -> bool:
     """Whether a question in mid-conversation may mean something else there than it would alone."""
     tables = [span for span in reading.links if _means(span, Meaning.TABLE, Meaning.MEASURE)]
+    words = [token.word for token in reading.tokens if token.word.isalnum()]
     if not tables or reading.text.lower().startswith(_OPENERS) or reading.has(Cue.THOSE):
         return True
-    for span in reading.gist:
-        following = next((other for other in reading.gist if other.start == span.end), None)
-        points = span.text.lower() in ("that", "this") and (following is None or following in tables)
-        if (span.cue is Cue.THEIR and span.start < tables[0].start) or points:
-            return True
-    return any(token.word in _POINTERS - {"there", "one"} for token in reading.tokens)
+    if _POINTERS.intersection(words) or (
+        words[-1] == "there" and words[-2] not in ("are", "is", "were", "was")
+    ):
+        return True
+    before = {span.start - 1: reading.tokens[span.start - 1].word for span in tables if span.start}
+    if {"that", "this"}.intersection(before.values()) or words[-1] in ("that", "this"):
+        return True
+    if any(span.cue is Cue.THEIR and span.start < tables[0].start for span in reading.gist):
+        return True
+    # After "orders from Oslo", "the orders" may be those. Not so if it narrows them down by itself.
+    definite = {"the", "each"}.intersection(before.values())
+    return bool(definite) and _is_narrowed(previous) and not _is_narrowed(reading)
+
+
+def _is_narrowed(reading: Reading) -> bool:
+    return (
+        any(
+            span.window
+            or span.number is not None
+            or span.cue in RANKS
+            or _means(span, Meaning.VALUE, Meaning.FILTER)
+            for span in reading.gist
+        )
+        or reading.has(Cue.NOT, Cue.HAVE)
+        or any(token.quoted for token in reading.tokens)
+    )
 
 
 def write_out(fragment: Reading, previous: Reading) -> str | None:
     """The previous question with each part of the fragment in place of its like, or added."""
-    if any(token.word not in _SKIPPED for token in fragment.unknown):
+    if any(token.word not in _SKIPPED for token in fragment.unknown) or "also" in fragment.text.lower():
         return None
     idle = (*GLUE, Cue.SHOW, Cue.AND, Cue.STOP, Cue.THOSE, Cue.COUNT)
     parts = [span for span in fragment.gist if span.cue not in idle]
@@ -97,8 +132,12 @@ def _recast(fragment: Reading, previous: Reading) -> dict[tuple[int, int], str] 
     if counts:
         return {previous.extent(counts[0]): "list"} if len(counts) == 1 else None
     first = next((span for span in previous.gist if span.cue not in (*GLUE, Cue.SHOW, Cue.WHO)), None)
-    plain_list = not previous.has(Cue.AND) and all(
-        s.cue in (None, *GLUE, Cue.SHOW, Cue.STOP, Cue.NOT, Cue.ABOVE, Cue.BELOW, Cue.WHO, Cue.DISTINCT)
-        for s in previous.gist
+    plain_list = (
+        first
+        and _means(first, Meaning.TABLE, Meaning.VALUE)
+        and all(
+            s.cue in (None, *GLUE, Cue.SHOW, Cue.STOP, Cue.NOT, Cue.ABOVE, Cue.BELOW, Cue.WHO, Cue.DISTINCT)
+            for s in previous.gist
+        )
     )
     return {(0, previous.extent(first)[0]): "how many "} if first and plain_list else None

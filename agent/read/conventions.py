@@ -49,6 +49,8 @@ def is_year(column: Column) -> bool:
 def is_additive(column: Column) -> bool:
     """Whether adding it up is the evident way to state it for many rows."""
     words = stems(column.name)
+    if name_words(column.name)[-1:] in (("number",), ("no",)) or is_identifier(column):
+        return False  # a serial number
     counts_something = is_numeric(column) and any(singular(word) != word for word in name_words(column.name))
     return is_numeric(column) and bool(words & _ADDITIVE or counts_something) and not words & _NOT_ADDITIVE
 

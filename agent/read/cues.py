@@ -6,6 +6,7 @@ from enum import Enum, auto
 class Cue(Enum):
     FILLER = auto()  # carries no meaning
     LINK = auto()  # relates two things, in whichever way the schema does
+    RELATES = auto()  # a verb that does the same, provided that the schema has just one way
     OF = auto()
     IS = auto()
     HAVE = auto()
@@ -51,6 +52,9 @@ class Cue(Enum):
     AT_MOST = auto()
     OR_MORE = auto()
     OR_LESS = auto()
+    GREATER = auto()
+    LESSER = auto()
+    THAN = auto()
     BETWEEN = auto()
     CONTAINS = auto()
     STARTS = auto()
@@ -69,6 +73,7 @@ GRAINS = {
     "quarter": "quarterly, quarter by quarter",
     "year": "yearly, annual, annually, year by year",
 }
+_VERBS = "appear attend correspond feature offer operate participate perform play produce provide serve work".split()
 _PHRASES = {
     Cue.FILLER: f"{GREETINGS}, the, a, an, all, all of, any, some, our, we, us, you, i, do, does, did, there, "
     "please, pls, plz, can, could, would, will, just, quick, quickly, quick question, so, so far, ever, "
@@ -76,12 +81,16 @@ _PHRASES = {
     "'ve, 'd, 'll, 'm, know, want to, like to, wondering, curious, all time, of all time, to date, "
     "in the database, in the db, in the system, on record, on file, recorded, listed, corresponding, "
     "respective, respectively, information, info, details, data, records, rows, entries, table, "
-    "numbers, stuff, things, one, ones, either, only, then, again, roughly, btw, for me, result, results",
+    "anything, information about, info about, details about, when you get a sec, numbers, stuff, things, one, ones, either, only, then, again, roughly, btw, for me, result, results",
     Cue.LINK: "in, on, at, for, from, to, into, via, through, thru, during, over, within, across, among, "
     "under, that, which, who, whose, where, as, get, got, gotten, getting, receive, received, make, made, "
     "come, came, come in, came in, coming, place, placed, belong, belongs, belonging, associated, related, "
     "located, based, live, lives, living, happen, happened, occur, occurred, took place, done, "
-    "held, logged, marked, involved, go, went, take, took, taken, put, left by, given, gave",
+    "held, marked, involved, go, went, take, took, taken, put, left by, given, gave",
+    Cue.RELATES: ", ".join(
+        f"{verb}, {verb}s, {verb.removesuffix('e')}ed, {verb.removesuffix('e')}ing" for verb in _VERBS
+    )
+    + ", run, runs, ran, gone, hold, holds, built",
     Cue.OF: "of, 's",
     Cue.IS: "is, are, was, were, 're, 's, being",
     Cue.HAVE: "have, has, had, having, with, use, uses, used, using, own, owns, owned",
@@ -123,13 +132,13 @@ _PHRASES = {
     Cue.HIGHEST: "highest, largest, biggest, greatest, maximum, max, peak",
     Cue.LOWEST: "lowest, smallest, minimum, min",
     Cue.COMMONEST: "most common, most frequent, most popular, most used, commonest, most commonly used, "
-    "most often, most frequently, most frequently used",
+    "most often, main, most frequently, most frequently used",
     Cue.RAREST: "least common, least frequent, least popular, least used, rarest",
     Cue.LATEST: "latest, newest, most recent, most recently, last, recent",
     Cue.EARLIEST: "earliest, first, oldest",
-    Cue.SORT: "sort, sorted, sort by, sorted by, order by, ordered by, in order of, order of, ranked by, "
+    Cue.SORT: "sort, sorted, ordered, sort by, sorted by, order by, ordered by, in order of, order of, ranked by, "
     "in the order of, order the results by, order them by, sort them by, sort the results by",
-    Cue.ASCENDING: "ascending, asc, ascending order, increasing order, alphabetical, alphabetically, "
+    Cue.ASCENDING: "ascending, asc, increasing, ascending order, increasing order, alphabetical, alphabetically, "
     "alphabetical order, alphabetic order, lexicographical order, from low to high, lowest first, "
     "from lowest to highest, lowest to highest, from smallest to largest, ordered alphabetically",
     Cue.DESCENDING: "descending, desc, descending order, decreasing order, reverse alphabetical order, "
@@ -142,6 +151,9 @@ _PHRASES = {
     Cue.AT_MOST: "<=, at most, no more than, not more than, up to",
     Cue.OR_MORE: "or more, or higher, or above, or greater, and up, and above, +",
     Cue.OR_LESS: "or less, or fewer, or lower, or below",
+    Cue.GREATER: "more, greater, higher, larger, bigger",
+    Cue.LESSER: "less, fewer, lower, smaller",
+    Cue.THAN: "than",
     Cue.BETWEEN: "between",
     Cue.CONTAINS: "contain, contains, containing, include, includes, including, mention, mentions, mentioning",
     Cue.STARTS: "starts with, start with, starting with, begins with, begin with, beginning with",
@@ -169,7 +181,7 @@ _SCALES = (
     ("distance", "further than/furthest/farthest", "nearer than/nearest"),
     ("temperature", "hotter than/hottest/warmest", "colder than/coldest"),
     ("size, area, capacity", "bigger than/larger than/biggest/largest", "smaller than/smallest"),
-    ("rating", "best rated/top rated", "worst rated"),
+    ("rating", "best rated/top rated/most highly rated", "worst rated"),
 )
 SCALES: dict[str, list[tuple[Cue, str]]] = {}
 for _names, _more, _less in _SCALES:
@@ -178,4 +190,7 @@ for _names, _more, _less in _SCALES:
             SCALES.setdefault(_phrase, []).append((_than if _phrase.endswith(" than") else _utmost, _names))
 
 CUE_WORDS = frozenset(word for phrase in (*CUES, *SCALES) for word in phrase.split())
-GLUE = frozenset({Cue.FILLER, Cue.LINK, Cue.OF, Cue.IS, Cue.HAVE, Cue.THEIR})
+GLUE = frozenset({Cue.FILLER, Cue.LINK, Cue.RELATES, Cue.OF, Cue.IS, Cue.HAVE, Cue.THEIR})
+HIGH = frozenset({Cue.TOP, Cue.MOST, Cue.HIGHEST, Cue.COMMONEST, Cue.LATEST})
+LOW = frozenset({Cue.BOTTOM, Cue.FEWEST, Cue.LOWEST, Cue.RAREST, Cue.EARLIEST})
+RANKS = HIGH | LOW

@@ -9,18 +9,20 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.read import conventions
+from agent.read.cues import CUE_WORDS
 from agent.read.glossary import Glossary
 from agent.read.names import Names
 from agent.read.paths import Paths
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.stored import StoredValues
 from agent.read.thesaurus import is_english, key, synonyms, vocabulary
-from agent.read.words import name_words, squash, stem, stems
+from agent.read.words import name_words, singular, squash, stem, stems
 from agent.sources.catalog import Catalog, Column, Kind, Table
 
 FEW_VALUES = 30  # up to here a column's values are a vocabulary, such as states, and not just data
 _YES = {"y", "t", "yes", "true", "1"}
 _NO = {"n", "f", "no", "false", "0"}
+_DEEDS = {"author": "wrote", "writer": "wrote", "assignee": "assigned", "recipient": "sent"}
 _FLAG_WORDS = {"is", "has", "was", "if", "flag", "yn"}
 
 
@@ -35,7 +37,7 @@ class Lexicon:
             set
         )  # the tables whose names or comments use a stem
         self._phrases: dict[str, dict[Sense, float]] = defaultdict(dict)
-        self._spellings: set[str] = set()
+        self._spellings = set(CUE_WORDS)
         for table in catalog.tables.values():
             self._add_table(table)
         self._add_glossary()
@@ -46,7 +48,10 @@ class Lexicon:
         names_a_table = any(sense.meaning is Meaning.TABLE and sense.cost < PARTIAL for sense in found)
         for synonym, distance in self._synonyms(words).items():
             for sense in self._literal(synonym):
-                if sense.cost < LOOSE and not (names_a_table and sense.meaning is Meaning.TABLE):
+                outranked = (names_a_table and sense.meaning is Meaning.TABLE) or (
+                    sense.role and distance > LOOSE
+                )
+                if sense.cost < LOOSE and not outranked:
                     found.append(replace(sense, cost=sense.cost + distance))
         return found
 
@@ -95,11 +100,17 @@ class Lexicon:
         self._add([*table.key.split("."), "table"], whole, 0)
         for column, words, cost in self.names.of_columns(table):
             self._add(words, Sense(Meaning.COLUMN, table.key, column), cost)
+            if words[-1:] == ("by",):  # who it was "directed by" is its director
+                self._add([stem(words[0]) + "or"], Sense(Meaning.COLUMN, table.key, column), LOOSE)
+                self._add([stem(words[0]) + "er"], Sense(Meaning.COLUMN, table.key, column), LOOSE)
         for column in table.columns:
             self._add_column(column)
-        if len(labels := conventions.labels(table)) > 1:
-            for words in (["name"], ["full", "name"]):
-                self._add(words, Sense(Meaning.COLUMN, table.key, labels[0], term="name"), 0)
+        if labels := conventions.labels(table):
+            name = Sense(Meaning.COLUMN, table.key, labels[0], term="name" * (len(labels) > 1))
+            self._add(["name"], name, 0 if name.term else PARTIAL)
+            self._add(["full", "name"], name, PARTIAL)
+        if len(table.primary_key) == 1:
+            self._add(["id"], Sense(Meaning.COLUMN, table.key, table.column(table.primary_key[0])), PARTIAL)
         if takings := conventions.takings(table):
             for word in ("revenue", "sales", "spend"):
                 self._add([word], Sense(Meaning.COLUMN, table.key, takings, term="revenue"), PARTIAL)
@@ -111,6 +122,8 @@ class Lexicon:
         """An editor is who "edited", a subscriber who "subscribed"."""
         if len(words) == 1 and (agent := re.fullmatch(r"(\w{4,})[eo]rs?", words[0])):
             self._add([agent[1] + "ed"], sense, LOOSE)
+        if len(words) == 1 and (deed := _DEEDS.get(singular(words[0]))):
+            self._add([deed], sense, LOOSE)
 
     def _add_column(self, column: Column) -> None:
         join = self.paths.reference(column.table, column.name)

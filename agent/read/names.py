@@ -17,7 +17,7 @@ Aliases = Iterator[tuple[Words, float]]
 _TABLE_PREFIXES = {"tbl", "t", "tb", "dim", "fact", "fct", "ref", "v", "vw", "app", "wp"}
 _TABLE_GENERICS = stems("data list info log record entry detail table")
 _UNITS = stems(
-    "cents pence usd eur gbp ms seconds secs sec s minutes mins hours days km kg m g c bytes mb gb pct"
+    "cents pence usd eur gbp ms seconds secs sec s minutes mins hours days km kg m g c bytes mb gb pct millions thousands"
 )
 _GENERICS = stems("count num number total amount quantity code name type is has was flag yn of")
 _SHORT_PIECES = {"id", "at", "no", "is", "on", "by", "ts"}
@@ -60,12 +60,13 @@ class Names:
         yield name_words(table.name), 0
         words = self.words(table.name[len(self._table_prefix) :])
         yield words, 0
-        if len(words) > 1 and words[0] in self._apps:
+        if len(words) > 1 and words[0] in self._apps and _without(words[1:], _GENERICS | _TABLE_GENERICS):
             words = words[1:]
             yield words, TRIMMED / 2
         yield tuple(word for word in words if stem(word) not in _TABLE_GENERICS), TRIMMED
         for cut in range(1, len(words)):
-            yield words[cut:], PARTIAL
+            if stem(words[cut]) not in _GENERICS | _TABLE_GENERICS:
+                yield words[cut:], PARTIAL
         yield from _of_comment(table.comment, _TABLE_GENERICS)
 
     def of_columns(self, table: Table) -> Iterator[tuple[Column, Words, float]]:
@@ -86,6 +87,8 @@ class Names:
             if column.kind is not Kind.TIME:
                 yield _without(bare, _GENERICS), TRIMMED
                 yield _without(bare, _GENERICS | own), TRIMMED * 2
+            if len(bare) > 2:
+                yield bare[:-1], LOOSE
             if "of" in bare:
                 yield bare[: bare.index("of")], PARTIAL
             elif words[-1] != "id" and stem(words[-1]) not in TIME_WORDS - {stem("date"), stem("time")}:

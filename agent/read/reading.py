@@ -9,10 +9,11 @@ from functools import cached_property
 
 from agent.read.cues import CUE_WORDS, CUES, GLUE, SCALES, Cue
 from agent.read.lexicon import Lexicon
-from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
+from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.times import find_windows
 from agent.read.window import Window
 from agent.read.words import Token, is_past, name_words, plain, stem, tokenize
+from agent.sources.catalog import Kind
 
 _LONGEST_NAME = 5
 _LONGEST_VALUE = 12
@@ -146,8 +147,8 @@ def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
     words = [word for token in run for word in _words(token)]
     if {words[0], words[-1]} & {"of", "the"} or (len(run) == 1 and run[0].number is not None):
         return []
-    senses = lexicon.find(words)
-    if all(word in CUE_WORDS for word in words):
+    senses = _without_rivals_of_a_table(lexicon.find(words))
+    if len(words) == 1 and words[0] in CUE_WORDS:
         senses = [s for s in senses if s.cost < LOOSE or (s.meaning is Meaning.EVENT and is_past(words[0]))]
     for prefix in _OPPOSITES if not senses else ():
         if words[0].startswith(prefix) and len(words[0]) > len(prefix) + 3:
@@ -155,6 +156,25 @@ def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
                 if sense.meaning is Meaning.EVENT or sense.values == (True,):
                     senses.append(replace(sense, negated=True))
     return senses
+
+
+def _without_rivals_of_a_table(senses: list[Sense]) -> list[Sense]:
+    """A table's own name means that table, or at a stretch a column of text that is named just so."""
+    tables = [s for s in senses if s.meaning is Meaning.TABLE and not s.role and s.cost < TRIMMED]
+    if not tables or any(sense.cost < 0 for sense in senses):
+        return senses
+    rivals = []
+    for sense in senses:
+        if (
+            sense.meaning is Meaning.COLUMN
+            and sense.column
+            and sense.column.kind is Kind.TEXT
+            and not sense.cost
+        ):
+            rivals.append(replace(sense, cost=PARTIAL))
+        elif sense.meaning in (Meaning.VALUE, Meaning.EVENT) and sense.cost < LOOSE:
+            rivals.append(sense)
+    return tables + rivals
 
 
 def _words(token: Token) -> tuple[str, ...]:

@@ -17,13 +17,14 @@ from agent.sources.catalog import Catalog
 from agent.sources.source import Source
 
 RESULT_TTL_S = 60
+TIES_SHOWN = 9
 
 
 @dataclass(frozen=True)
 class Fetched:
     sql: str
     result: Result
-    tied: bool = False  # the next row ranks level with the last one
+    tied: int = 0  # how many of the last rows are past the limit, but rank level with the row at it
     age_s: int | None = None  # if it came from the cache
 
 
@@ -67,9 +68,11 @@ class Database:
         sql = self.bind(plan)
         if plan.ranked_by is None:
             return Fetched(sql, await self.run(sql, max_rows))
-        # One row more than was asked for shows whether the cut falls in a tie.
+        # A few rows more than were asked for show whether the cut falls in a tie.
         body, _, limit = sql.rpartition(" ")
-        result = await self.run(f"{body} {int(limit) + 1}", max_rows)
+        result = await self.run(f"{body} {int(limit) + TIES_SHOWN}", max_rows)
         kept, spare = result.rows[: int(limit)], result.rows[int(limit) :]
-        tied = bool(spare) and spare[0][plan.ranked_by] == kept[-1][plan.ranked_by]
-        return Fetched(sql, replace(result, rows=kept), tied)
+        tied = [row for row in spare if row[plan.ranked_by] == kept[-1][plan.ranked_by] and row != kept[-1]]
+        return Fetched(
+            sql, replace(result, rows=(*kept, *tied), truncated=result.truncated and not spare), len(tied)
+        )

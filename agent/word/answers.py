@@ -1,6 +1,7 @@
 """An answer from its rows. Code states every number and every empty result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from agent.plan.plan import Plan
 from agent.read import conventions
 from agent.read.reading import Reading
 from agent.read.words import name_words, singular
-from agent.run.database import Database, Fetched
+from agent.run.database import TIES_SHOWN, Database, Fetched
 from agent.word.periods import is_unfinished
 from agent.word.reading import describe, figure
 
@@ -23,7 +24,8 @@ _DOUBTS_NAMED = 2
 def answered(
     plan: Plan, fetched: Fetched, database: Database, route: Route | None, notes: Sequence[str] = ()
 ) -> Answer:
-    result = fetched.result
+    rows = fetched.result.rows
+    result = replace(fetched.result, rows=rows[: len(rows) - fetched.tied])
     remarks = [describe(plan, database.catalog, database.now), *notes]
     if fetched.tied:
         remarks.append("more rows tie with the last")
@@ -31,6 +33,12 @@ def answered(
         remarks.append(f"cut short at {len(result.rows):,} rows")
     if fetched.age_s is not None:
         remarks.append(f"cached {fetched.age_s} s ago")
+    if fetched.tied and len(result.rows) == 1:
+        # To name one of them as "the" best would be wrong.
+        text = f"There is no single one: {'at least ' * (fetched.tied == TIES_SHOWN)}{len(rows)} tie."
+        return Answer(
+            Status.DECLINED, text, route, " · ".join(remarks[:1]), fetched.sql, fetched.result, plan
+        )
     text = "" if result.rows else "Nothing matches."
     if result.is_single_value:
         text = _sentence(result.columns[0], result.rows[0][0], plan, database)

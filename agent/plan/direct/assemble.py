@@ -38,7 +38,9 @@ class _Assembler:
         self._draft = draft
         self._reading = reading
         self._tables = reading.lexicon.catalog.tables
-        self._relations = Relations(reading.lexicon, draft.mentions)
+        self._relations = Relations(
+            reading.lexicon, draft.mentions, any(i.cue is Cue.RELATES for i in draft.items)
+        )
         self._measures = [*draft.measures, *([draft.key] if draft.key and draft.key.function else [])]
         shown = [*draft.outputs, *draft.groups, *(measure.item for measure in draft.measures)]
         shown += [item for item in (draft.subject, draft.key and draft.key.item) if item]
@@ -102,7 +104,8 @@ class _Assembler:
         above_root = bool(subject and subject.sense.table != self._root and all(f.path for f in select))
         if not select:
             assert draft.subject
-            select = self._fields(draft.subject) if above_root or draft.key else self._whole_row()
+            brief = above_root or (draft.key and draft.rank and self._limit(subject) != 1)
+            select = self._fields(draft.subject) if brief else self._whole_row(order if draft.key else None)
         elif (
             draft.rank
             and draft.subject
@@ -128,11 +131,20 @@ class _Assembler:
             distinct=distinct,
         )
 
-    def _is_one_to_one(self, field: Field) -> bool:
-        columns = (self._tables[join.child].column(join.child_columns[0]) for join in field.path)
-        return all(column and column.unique for column in columns)
+    def _references(self, field: Field) -> list[Column]:
+        return [
+            column
+            for join in field.path
+            if (column := self._tables[join.child].column(join.child_columns[0]))
+        ]
 
-    def _whole_row(self) -> list[Field]:
+    def _is_one_to_one(self, field: Field) -> bool:
+        return all(column.unique for column in self._references(field))
+
+    def _may_be_null(self, field: Field) -> bool:
+        return any(column.nullable for column in (field.column, *self._references(field)))
+
+    def _whole_row(self, key: Field | None) -> list[Field]:
         """Names first and ids last, since a narrow screen cuts from the right."""
         table, paths = self._tables[self._root], self._reading.lexicon.paths
         names = [
@@ -143,7 +155,7 @@ class _Assembler:
         ids = [c for c in table.columns if conventions.is_identifier(c) or paths.reference(c.table, c.name)]
         labels = [self._field(column) for column in conventions.labels(table)]
         rest = [self._field(column) for column in table.columns if column not in ids]
-        return [*labels, *rest, *names, *map(self._field, ids)]
+        return [*labels, *filter(None, [key]), *rest, *names, *map(self._field, ids)]
 
     def _aggregate(self, measure: Measure) -> Aggregate | Defined:
         sense = measure.item.sense
@@ -176,6 +188,7 @@ class _Assembler:
         for item in [*draft.groups, *draft.outputs]:
             fields = self._fields(item)
             require(all(field.column.kind is not Kind.TIME for field in fields) or entities)
+            require(entities or not any(conventions.is_additive(field.column) for field in fields))
             if item in entities:
                 require(item.sense.table != self._root)
                 keys += map(self._field, self._identity(self._tables[item.sense.table]))
@@ -190,7 +203,7 @@ class _Assembler:
             keys.append(order)
         elif draft.grain and not draft.rank:
             order = keys[0]
-        require(keys or not (draft.rank or draft.limit))
+        require(keys or not (draft.rank or draft.limit or Cue.SORT in draft.flags))
         require(not draft.rank or (draft.key and len(draft.groups) + bool(draft.grain) < 2) or not entities)
         require(draft.rank not in (Cue.LATEST, Cue.EARLIEST) and (draft.rank or not draft.limit))
         descending = isinstance(order, Aggregate | Defined) if draft.descending is None else draft.descending
@@ -236,11 +249,29 @@ class _Assembler:
             cases = [(self._typed(items[0]), self._one(list(filters.needs([items])))) for items in rivals]
             query, conditions = replace(query, cases=tuple(cases)), [c for c in conditions if c not in rivals]
         require(len(windows) < 2 and not (query.cases and (query.group or len(query.select) > 1)))
+        averaged = any(
+            items[0].test and not items[0].test.values and items[0].test.operator in "<>"
+            for items in conditions
+        )
+        require(
+            not averaged or (len(conditions) == 1 and not windows and not query.group)
+        )  # or whose average?
+        # A city with no shop that sells X is not the city of a shop that sells no X.
+        denies = any(
+            item.negated and item.sense.table != self._root
+            for item in (*draft.mentions, *(c[0] for c in conditions))
+        )
+        require(
+            not denies or not draft.outputs or draft.subject or all(self._is_own_key(f) for f in query.select)
+        )
         require(Cue.NEW not in draft.flags or draft.windows or draft.grain)
         needs = [Need(item, item.sense.table) for item in draft.mentions]
         needs += [*filters.needs(conditions), *windows]
         where = self._relations.conditions(self._root, needs, self._spine) + self._implicit(query)
         return replace(query, where=tuple(dict.fromkeys(where)))
+
+    def _is_own_key(self, shown: Expression) -> bool:
+        return isinstance(shown, Field) and not shown.path and not shown.column.repeats
 
     def _typed(self, item: Item) -> str:
         tokens = self._reading.tokens
@@ -269,7 +300,7 @@ class _Assembler:
                 found.append(Compare(self._field(status), Test("=", void), negated=True))
         for key in query.group:
             field = key.field if isinstance(key, Bucket) else key
-            if (draft.rank or isinstance(key, Bucket)) and key is query.group[0] and field.column.nullable:
+            if (draft.rank or isinstance(key, Bucket)) and key is query.group[0] and self._may_be_null(field):
                 found.append(Compare(field, Test("present")))
         if draft.rank and isinstance(query.order, Field) and query.order.column.kind is Kind.TIME:
             if (

@@ -5,13 +5,19 @@ from dataclasses import replace
 from itertools import islice, product
 
 from agent.plan.direct.phrases import Item
-from agent.read.cues import Cue
+from agent.read.cues import RANKS, Cue
+from agent.read.lexicon import FEW_VALUES
 from agent.read.paths import Paths
 from agent.read.senses import PARTIAL, Meaning, Sense
+from agent.read.words import stem, stems
 
 TIE = 0.3  # readings whose costs differ by less are equally likely
 _MOST_FORKS = 12
 _FAR = 9.0
+_BELOW = 0.9  # what a table costs more for not being an ancestor
+_UNIVERSAL = stems("name id description code type")
+_ORIGINS, _DESTINATIONS = stems("source origin from sender"), stems("dest destination to recipient")
+_OPPOSITE_ENDS = {"to": _ORIGINS, "into": _ORIGINS, "from": _DESTINATIONS}
 
 
 def bindings(items: Sequence[Item], paths: Paths) -> Iterator[tuple[Item, ...]]:
@@ -52,35 +58,60 @@ def _likeliest(item: Item, items: Sequence[Item], paths: Paths) -> list[Sense]:
 
 
 def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Paths) -> list[Item]:
-    item, governor = items[index], _governor(items, index, named)
+    item = items[index]
+    governor, is_firm = _governor(items, index, named)
     options = []
     for sense in item.senses:
+        tables = [governor] if is_firm else named.values()
         cost, anchor = min(
-            (_distance(table, sense.table, paths) + 0.4 * (table != governor), table)
-            for table in named.values()
+            (_distance(table, sense.table, paths) + 0.4 * (table != governor), table) for table in tables
         )
-        if cost < _FAR:
+        # Every table has a name and an id, so "the name of the shop" is never its owner's.
+        borrowed = (
+            is_firm
+            and sense.table != governor
+            and stem(item.word) in _UNIVERSAL
+            and item.end - item.start == 1
+        )
+        if (
+            cost < _FAR
+            and not borrowed
+            and not _points_the_other_way(items[index - 1] if index else item, sense)
+        ):
             options.append(replace(item, senses=(sense,), anchor=anchor, cost=item.cost + cost))
     cheapest = min((option.least_cost for option in options), default=0)
     return [option for option in options if option.least_cost < cheapest + TIE]
 
 
-def _governor(items: Sequence[Item], index: int, named: dict[int, str]) -> str:
-    """The table that grammar ties a noun to: the one it qualifies or is "of", or else the last one named."""
+def _points_the_other_way(before: Item, sense: Sense) -> bool:
+    """ "To Oslo" is not about where something came from."""
+    return bool(sense.column and stems(sense.column.name) & _OPPOSITE_ENDS.get(before.word, frozenset()))
+
+
+def _governor(items: Sequence[Item], index: int, named: dict[int, str]) -> tuple[str, bool]:
+    """The table that grammar ties a noun to, and whether it leaves no doubt of that."""
     listing = items[index].means(Meaning.COLUMN) and not items[index].test
+    nouns = [position for position in named if position < 0 or not items[position].is_verb] or list(named)
+    if listing and index - 1 in nouns and index:
+        return named[index - 1], True  # "customer name"
+    if listing and index > 1 and index - 2 in nouns and items[index - 1].word == "'s":
+        return named[index - 2], True
     crossed = False
     for position in range(index + 1, len(items)):
         following = items[position]
         if position in named:
             if crossed or not any(item.cue for item in items[index + 1 : position]):
-                return named[position]
+                return named[position], listing and crossed and position + 1 not in named
             break
         if listing and (following.cue is Cue.OF or following.word in ("for", "each")):
             crossed = True
-        elif following.cue not in (None, Cue.FILLER, Cue.AND) and not crossed:
+        elif following.cue not in (None, Cue.FILLER, Cue.AND, Cue.DISTINCT, *RANKS):
             break
-    before = [position for position in named if position < index and not items[position].is_verb]
-    return named[max(before) if before else min(named)]
+    before = [position for position in nouns if position < index]
+    starts_afresh = before and any(
+        item.cue in (Cue.STOP, Cue.THEIR) for item in items[max(before) + 1 : index]
+    )
+    return named[max(before) if before and not (listing and starts_afresh) else min(nouns)], False
 
 
 def _distance(start: str, end: str, paths: Paths) -> float:
@@ -89,4 +120,4 @@ def _distance(start: str, end: str, paths: Paths) -> float:
     if upward := paths.upward(start).get(end):
         return 0.5 + 0.4 * len(upward[0])
     route = paths.route(start, end)
-    return _FAR if route is None else 0.9 + 0.4 * len(route)
+    return _FAR if route is None else _BELOW + 0.4 * len(route)

@@ -1,5 +1,6 @@
 """A typed query as SQL, with `:start` and `:end` in place of its window's bounds."""
 
+import re
 from decimal import Decimal
 
 import sqlglot
@@ -98,7 +99,7 @@ class _Scope:
                 return name or (own if named else f"{_FIGURE_NAMES[function]} {own}")
             case Field(column, path, cents):
                 if path and column.name.lower() in ("name", "title"):
-                    return path[-1].child_columns[0].removesuffix("_id").removesuffix("Id")
+                    return re.sub(r"(?:_id|_ID|Id|ID)$", "", path[-1].child_columns[0])
                 return column.name.removesuffix("_cents") if cents else ""
 
     def _order(self, expression: Expression, descending: bool) -> str:
@@ -171,7 +172,11 @@ class _Scope:
             return f"{sql} IS {'NULL' if negated else 'NOT NULL'}"
         if test.operator == "happened":
             return f"{sql} < :now"
-        if test.values and test.values[0] is True:
+        if not test.values:
+            table = table_name(self._catalog.tables[column.table], self._catalog.dialect)
+            average = f"(SELECT avg({quote(column.name, self._catalog.dialect)}) FROM {table})"
+            return "NOT " * negated + f"{sql} {test.operator} {average}"
+        if test.values[0] is True:
             return f"{sql} IS NOT TRUE" if negated else sql
         values: list[Value] = list(test.values)
         if column.kind is Kind.TEXT:
@@ -241,12 +246,12 @@ class _Scope:
         return " AND ".join(f"{self._column(path, a)} = {self._column(path[:-1], b)}" for a, b in pairs)
 
     def _joins(self, paths: list[Path]) -> str:
-        """LEFT where a reference may be NULL, so that looking up a name never drops a row."""
+        """LEFT where a reference may be NULL or unenforced, so that looking up a name never drops a row."""
         tables = self._catalog.tables
 
         def optional(join: Join) -> bool:
             column = tables[join.child].column(join.child_columns[0])
-            return column is None or column.nullable or not join.declared
+            return column is None or column.nullable or not join.declared or self._catalog.dialect == "sqlite"
 
         return "".join(
             f" {'LEFT ' * any(map(optional, path))}JOIN {self._source(path)} ON {self._on(path)}"

@@ -13,7 +13,7 @@ from agent.plan.direct.relations import Need, Relations
 from agent.read import conventions
 from agent.read.cues import GLUE, Cue
 from agent.read.reading import Reading
-from agent.read.senses import Meaning
+from agent.read.senses import LOOSE, Meaning
 from agent.read.times import floor
 from agent.read.window import Window
 from agent.sources.catalog import Column, Kind
@@ -101,6 +101,18 @@ class Filters:
             require(named and named.sense.table == table)
             if created := list(filter(conventions.is_creation, self._lexicon.catalog.tables[table].columns)):
                 return _only(created)
+        # How many users there were in March is not how many were added then.
+        verbs = (item.is_verb or item.sense.cost >= LOOSE for item in self._draft.mentions)
+        if (
+            self._draft.windows
+            and not any(verbs)
+            and not conventions.is_happening(self._lexicon.catalog.tables[table])
+        ):
+            stative = any(item.cue in (Cue.HAVE, Cue.RELATES) for item in self._draft.items)
+            require(
+                not stative
+                or not any(map(conventions.is_creation, self._lexicon.catalog.tables[table].columns))
+            )
         return self._main_time(table)
 
     def _position(self, cue: Cue) -> int:
@@ -138,7 +150,11 @@ class Filters:
                 return after[1].sense.table  # "last week's posts"
         tables = self._lexicon.catalog.tables
         below = {i.sense.table for i in draft.mentions if i.sense.table not in upward}
-        timed = {key for key in below if conventions.is_happening(tables[key])}
+        timed = {
+            key
+            for key in below
+            if conventions.is_happening(tables[key]) or any(map(conventions.is_year, tables[key].columns))
+        }
         return _only(timed) if timed else self._root
 
     def _is_beside_window(self, event: Item) -> bool:

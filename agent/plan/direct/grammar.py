@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from agent.plan.direct.phrases import Item
 from agent.plan.direct.query import Function, NotDirectError, Test
-from agent.read.cues import GRAINS, Cue
-from agent.read.senses import Meaning
+from agent.read.cues import GRAINS, HIGH, RANKS, Cue
+from agent.read.senses import TRIMMED, Meaning
 from agent.read.words import stem
 from agent.sources.catalog import Kind
 
@@ -18,8 +18,6 @@ _FUNCTIONS: dict[Cue | None, Function] = {
     Cue.HIGHEST: "max",
     Cue.LOWEST: "min",
 }
-_DESCENDING = (Cue.TOP, Cue.MOST, Cue.HIGHEST, Cue.COMMONEST, Cue.LATEST)
-_RANKS = (*_DESCENDING, Cue.BOTTOM, Cue.FEWEST, Cue.LOWEST, Cue.RAREST, Cue.EARLIEST)
 _FLAGS = (Cue.WHO, Cue.WHEN, Cue.VERSUS, Cue.BREAKDOWN, Cue.TREND, Cue.SHARE, Cue.NEW)
 
 
@@ -80,6 +78,10 @@ class _Parser:
                 self._draft.windows.append(item)
             elif item.number is not None:
                 require(self._draft.limit is None and item.number > 0 and item.number == int(item.number))
+                require(
+                    not self._has_asked()
+                    or not RANKS.isdisjoint((self._neighbour(-1).cue, self._neighbour(1).cue))
+                )
                 self._draft.limit = int(item.number)
             elif item.is_condition:
                 self._condition(item)
@@ -117,24 +119,30 @@ class _Parser:
             draft.flags.add(cue)
             self._opening = True
         elif cue in (Cue.AND, Cue.STOP):
+            self._end_each()
             require(not self._waiting - {Cue.DISTINCT} and self._purpose not in (Cue.EACH, Cue.BY))
             self._opening = True
             if cue is Cue.STOP:
                 self._apply_backwards()
-        elif cue in (Cue.LINK, Cue.HAVE):
+        elif cue in (Cue.LINK, Cue.RELATES, Cue.HAVE):
             # "who" and "where" that open a question ask for something.
             require(self._at or item.word not in ("who", "where", "whose", "which"))
             self._opening = self._opening and not self._has_asked()
         elif cue is Cue.THEIR:
             require(draft.mentions or draft.outputs or draft.groups)
+        elif cue in (Cue.GREATER, Cue.LESSER, Cue.THAN):  # "more orders this week than last week"
+            require(cue is not Cue.THAN or self._neighbour(-1).window)
+            require(any(other.cue is Cue.THAN for other in self._items))
+            draft.flags.add(Cue.VERSUS)
         elif cue in _FLAGS:
             draft.flags.add(cue)
         elif cue in (Cue.NOT, Cue.OR, Cue.DISTINCT):
             require(cue not in self._waiting and (cue is not Cue.OR or self._neighbour(-1).is_condition))
             self._waiting.add(cue)
-        elif cue in _RANKS:
+        elif cue in RANKS:
             self._superlative(item)
         elif cue in _FUNCTIONS:
+            require(Cue.DISTINCT not in self._waiting)
             self._functions.append(cue)
         elif cue is Cue.GRAIN:
             require(draft.grain is None)
@@ -183,7 +191,7 @@ class _Parser:
         if draft.rank is Cue.TOP and not draft.key:  # "top 3 cheapest"
             draft.rank = None
         require(draft.rank is None and not self._functions and Cue.NOT not in self._waiting)
-        draft.rank, draft.descending = item.cue, item.cue in _DESCENDING
+        draft.rank, draft.descending = item.cue, item.cue in HIGH
         if item.senses:
             require(not following.means(Meaning.COLUMN) or following.sense.column is item.sense.column)
             draft.key = Measure(None, replace(item, cue=None))
@@ -234,8 +242,13 @@ class _Parser:
         draft = self._draft
         require(Cue.OR not in self._waiting)
         if item.test and item.test.operator == "=":  # "show 3 orders" is a limit
-            require(self._neighbour(-1).cue is Cue.HAVE)
+            require(self._neighbour(-1).cue is Cue.HAVE and self._has_asked())
         item = replace(item, negated=self._take(Cue.NOT))
+        require(
+            not (
+                item.negated and item.sense.role and item.end - item.start == 1 and item.sense.cost > TRIMMED
+            )
+        )
         draft.mentions.append(item)
         if item.negated or item.test or self._qualifies(self._at):
             require(self._has_asked() or not (item.negated or item.test))
@@ -252,11 +265,19 @@ class _Parser:
             self._group(item)
         elif self._functions:
             self._measure(item)
+        elif (
+            draft.outputs
+            and not draft.measures
+            and self._opening
+            and self._neighbour(-1).cue in (Cue.AND, Cue.THEIR)
+        ):
+            draft.outputs.append(item)
         elif not draft.subject and (not draft.measures or self._neighbour(-1).cue in (Cue.AND, Cue.SHOW)):
             draft.subject = item
             self._take(Cue.DISTINCT)
-        elif self._neighbour(-1).cue is Cue.AND:
-            draft.outputs.append(item)
+        elif self._neighbour(-1).cue in (Cue.AND, Cue.SHOW, Cue.THEIR) and self._opening:
+            draft.outputs += [draft.subject] if draft.subject and not draft.outputs else []
+            draft.outputs += [item] * (not draft.subject or item.sense != draft.subject.sense)
         self._opening = False
 
     def _column(self, item: Item) -> None:
@@ -291,15 +312,25 @@ class _Parser:
         ):
             draft.groups.append(item)
         elif before.cue is Cue.AND and draft.measures and self._neighbour(-2) is draft.measures[-1].item:
-            draft.outputs.append(item) if not column or column.kind is Kind.TEXT else require(False)
+            require(draft.groups or any(other.cue is Cue.EACH for other in self._items))
+            require(not column or column.kind is Kind.TEXT)  # "average age and weight" is unclear
+            draft.outputs.append(item)
         elif self._opening or (before.cue in (Cue.COMMONEST, Cue.RAREST) and not draft.outputs):
             draft.distinct |= self._take(Cue.DISTINCT)
+            draft.outputs += (
+                [draft.subject] if draft.subject and not draft.outputs and self._is_added() else []
+            )
             draft.outputs.append(item)
         elif before.cue is Cue.HAVE and column and column.nullable and not self._is_echo(item):
             draft.conditions.append([replace(item, test=Test("present"))])
         else:
             draft.echoes.append(item)
         self._opening = False
+
+    def _is_added(self) -> bool:
+        """ "The shops and their cities" asks for the shops too."""
+        start = self._draft.subject.end if self._draft.subject else 0
+        return next((item.cue for item in self._items if item.start >= start), None) is Cue.AND
 
     def _is_echo(self, item: Item) -> bool:
         return any(o is not item and o.senses and o.sense.column is item.sense.column for o in self._items)
@@ -346,8 +377,18 @@ class _Parser:
             self._measure(draft.subject)
             draft.subject = None
 
+    def _end_each(self) -> None:
+        """A closing "in each" points back at what was asked for."""
+        if (
+            self._purpose is Cue.EACH
+            and self._draft.measures
+            and (self._draft.outputs or self._draft.subject or self._draft.groups)
+        ):
+            self._purpose = None
+
     def _finish(self) -> None:
         draft = self._draft
+        self._end_each()
         self._apply_backwards()
         if self._purpose is Cue.SORT and not draft.rank:  # "in alphabetical order", "by count"
             self._purpose = None

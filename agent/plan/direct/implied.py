@@ -20,13 +20,17 @@ def fill_in(draft: Draft, reading: Reading) -> None:
     draft.measures = [_figure(measure, reading) for measure in draft.measures]
     _key(draft, reading)
     _threshold(draft)
-    _measure(draft)
+    _measure(draft, reading)
     if draft.measures or (draft.key and draft.key.function):
         _groups(draft)
     elif draft.groups:  # "the name of each user" only lists
         require(all(item.means(Meaning.TABLE) for item in draft.groups) and len(draft.groups) == 1)
         require(draft.outputs and not draft.rank)
         group = draft.groups.pop()
+        require(
+            not draft.subject
+            or draft.subject.sense.table in {item.sense.table for item in (group, *draft.outputs)}
+        )
         if all(item.sense.table != group.sense.table for item in draft.outputs):
             draft.outputs.insert(0, group)
         draft.subject = draft.subject or group
@@ -176,7 +180,7 @@ def _key(draft: Draft, reading: Reading) -> None:
 def _threshold(draft: Draft) -> None:
     """ "Cities with over 2 shops", where a city is only a column of shops."""
     counted = [item for item in draft.mentions if item.test]
-    if len(counted) != 1 or not draft.outputs or draft.measures or draft.key:
+    if len(counted) != 1 or not draft.outputs or draft.measures or draft.key or draft.subject:
         return
     item = counted[0]
     owners = {output.sense.table for output in draft.outputs}
@@ -187,7 +191,7 @@ def _threshold(draft: Draft) -> None:
         draft.measures.append(Measure("count", plain))
 
 
-def _measure(draft: Draft) -> None:
+def _measure(draft: Draft, reading: Reading) -> None:
     if draft.measures or draft.key or draft.rank:
         return
     by_column = any(not item.means(Meaning.TABLE) for item in draft.groups)
@@ -200,6 +204,14 @@ def _measure(draft: Draft) -> None:
         others = any(item.sense.table != column.table for item in draft.groups)
         function = _usual(column) if conventions.is_numeric(column) else None
         whole = draft.outputs[0].sense.term == "revenue"
+        # "The total spent on all visits" adds up, even where a column is named just that.
+        typed = reading.tokens[draft.outputs[0].start].word
+        whole |= (
+            typed == "total"
+            and not draft.groups
+            and not is_plural(draft.outputs[0].word)
+            and draft.outputs[0].end - draft.outputs[0].start > 1
+        )
         if function and (arranged or by_column or others or whole or (draft.windows and function == "sum")):
             draft.measures.append(Measure(function, draft.outputs.pop()))
     elif Cue.BREAKDOWN in draft.flags and draft.outputs:
@@ -213,6 +225,7 @@ def _measure(draft: Draft) -> None:
     asks_rows = bool(draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN} or draft.limit)
     if draft.subject and not draft.outputs and not draft.measures:
         if arranged or draft.groups or (draft.windows and not asks_rows):
+            require(is_plural(draft.subject.word) or not asks_rows or arranged)
             draft.measures.append(Measure("count", draft.subject))
             draft.subject = None
 

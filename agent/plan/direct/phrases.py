@@ -7,7 +7,7 @@ from functools import cache
 
 from agent.plan.direct.query import Operator, Test
 from agent.read import conventions
-from agent.read.cues import GLUE, Cue
+from agent.read.cues import GLUE, RANKS, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
 from agent.read.window import Window
@@ -15,6 +15,7 @@ from agent.read.words import is_past, is_plural, stem, stems
 from agent.sources.catalog import Kind
 
 _BEAM = 32
+_LONGEST_LIST = 1000
 _PER_WORD_SAVED = 0.4  # a phrase that is known whole beats its words one by one
 _OPERATORS: dict[Cue | None, Operator] = {
     Cue.EQUAL: "=",
@@ -39,6 +40,7 @@ class Item:
     senses: tuple[Sense, ...] = ()  # all of one meaning; binding leaves just one
     test: Test | None = None
     negated: bool = False
+    is_lower_case: bool = False
     number: Decimal | None = None
     window: Window | None = None
     anchor: str = ""  # the mentioned table that it belongs to
@@ -92,6 +94,8 @@ class _Phrases:
 
     def at(self, start: int) -> Iterator[Item]:
         found = [*self._plain(start), *self._value_lists(start), *self._conditions(start)]
+        if any(span.cue in _OPERATORS and span.end > start + 1 for span in self._spans[start]):
+            found = [item for item in found if item.end > start + 1]  # "at least" is never "at" and "least"
         for item in found:
             yield replace(item, cost=item.cost - _PER_WORD_SAVED * (item.end - item.start - 1))
 
@@ -100,13 +104,16 @@ class _Phrases:
         for span in spans:
             item = Item(start, span.end, self._reading.tokens[span.end - 1].word)
             if span.cue:
-                # Passing over a word that names something here is a last resort.
-                named = start and any(
-                    s.end == span.end and not s.cue and s.senses and s.cost < PARTIAL for s in spans
+                named = any(
+                    not other.cue
+                    and other.senses
+                    and (other.end > span.end or (start and other.end == span.end and other.cost < PARTIAL))
+                    for other in spans
                 )
+                # Passing over a word that names something here is a last resort.
                 cost = (LOOSE * 1.5 if named else 0.01) if span.cue in GLUE else 0.1 if span.senses else 0
                 yield replace(item, cue=span.cue, senses=span.senses, cost=cost)
-            elif span.window or span.number is not None:
+            elif span.window or (span.number is not None and span.number <= _LONGEST_LIST):
                 yield replace(item, window=span.window, number=span.number)
             else:
                 yield from self._nouns_of(span)
@@ -115,6 +122,10 @@ class _Phrases:
         words = [token.word for token in self._reading.tokens[span.start : span.end]]
         past = any(map(is_past, words))
         meanings = {sense.meaning for sense in span.senses if sense.cost < span.cost + PARTIAL}
+        stated = any(
+            str(value).lower() == span.text.lower() for sense in span.senses for value in sense.values
+        )
+        is_event = Meaning.EVENT in meanings and (past or not stated)
         for meaning in dict.fromkeys(sense.meaning for sense in span.senses):
             senses = tuple(sense for sense in span.senses if sense.meaning is meaning)
             cost = 0.0
@@ -122,10 +133,12 @@ class _Phrases:
                 cost = PARTIAL
             elif meaning is Meaning.EVENT and not past:
                 cost = PARTIAL if len(meanings) > 1 else 0
-            elif meaning is Meaning.VALUE and Meaning.EVENT in meanings and past and self._reading.windows:
+            elif meaning is Meaning.VALUE and is_event and self._reading.windows:
                 cost = LOOSE  # "shipped yesterday" is about when it shipped, whatever its state is now
             word = next((word for word in words if is_past(word)), words[-1])
-            yield Item(span.start, span.end, word, senses=senses, cost=cost)
+            yield Item(
+                span.start, span.end, word, senses=senses, is_lower_case=span.text.islower(), cost=cost
+            )
 
     def _nouns(self, start: int, *meanings: Meaning) -> Iterator[Item]:
         for span in self._spans[start]:
@@ -146,7 +159,7 @@ class _Phrases:
     def _value_lists(self, start: int) -> Iterator[Item]:
         """Two or more values of one column: "red, green or blue"."""
         for first in self._nouns(start, Meaning.VALUE):
-            if after := self._after(first.end, Cue.OR) or self._comma(first.end):
+            if after := self._after(first.end, Cue.OR) or (self._word(first.end) == "," and first.end + 1):
                 after = self._skip(self._after(after, Cue.OR) or after, Cue.FILLER, Cue.LINK)
                 closed = self._reading.tokens[first.end].word == "or" or self._after(first.end + 1, Cue.OR)
                 for rest in [
@@ -162,9 +175,8 @@ class _Phrases:
                     if senses:
                         yield replace(first, end=rest.end, senses=senses)
 
-    def _comma(self, index: int) -> int | None:
-        tokens = self._reading.tokens
-        return index + 1 if index < len(tokens) and tokens[index].word == "," else None
+    def _word(self, index: int) -> str:
+        return self._reading.tokens[index].word if index < len(self._reading.tokens) else ""
 
     def _values(self, start: int) -> Iterator[Item]:
         yield from self._nouns(start, Meaning.VALUE)
@@ -178,12 +190,17 @@ class _Phrases:
         for span in self._spans[start]:
             if span.cue in _OPERATORS and not span.senses and (number := self._number(span.end)) is not None:
                 yield Test(_OPERATORS[span.cue], (number,)), span.end + 1
+            if span.cue in (Cue.ABOVE, Cue.BELOW) and (
+                end := self._after(self._skip(span.end, Cue.FILLER), Cue.AVG)
+            ):
+                yield Test(_OPERATORS[span.cue]), end
             if span.cue is Cue.BETWEEN and (second := self._after(span.end + 1, Cue.AND)):
                 low, high = self._number(span.end), self._number(second)
                 if low is not None and high is not None:
                     yield Test("between", (min(low, high), max(low, high))), second + 1
         if (number := self._number(start)) is not None:
-            yield Test("=", (number,)), start + 1
+            if not any(span.cue in RANKS for span in self._spans[start + 1]):  # "the 5 largest"
+                yield Test("=", (number,)), start + 1
             if end := self._after(start + 1, Cue.OR_MORE):
                 yield Test(">=", (number,)), end
             if end := self._after(start + 1, Cue.OR_LESS):
@@ -215,12 +232,25 @@ class _Phrases:
                     if (number := self._number(after)) is not None:
                         test = Test(_OPERATORS[span.cue], (number,))
                         yield from self._tested(replace(column, start=start), test, after + 1)
+            if span.cue in (Cue.GREATER, Cue.LESSER):  # "a greater weight than 10"
+                for column in self._nouns(span.end, Meaning.COLUMN):
+                    if (at := self._after(column.end, Cue.THAN)) and (number := self._number(at)) is not None:
+                        test = Test(">" if span.cue is Cue.GREATER else "<", (number,))
+                        yield from self._tested(replace(column, start=start), test, at + 1)
+            if span.cue in (Cue.ABOVE, Cue.BELOW) and (
+                at := self._after(self._skip(span.end, Cue.FILLER), Cue.AVG)
+            ):
+                for column in self._nouns(at, Meaning.COLUMN):  # "above the average age"
+                    yield from self._tested(
+                        replace(column, start=start), Test(_OPERATORS[span.cue]), column.end
+                    )
         for table in self._nouns(start, Meaning.TABLE):
             yield from self._by_id(table)
 
     def _said_of(self, column: Item) -> Iterator[Item]:
         """A column, then what it is: "price over 5", "city is not Oslo", "title containing 'x'"."""
-        start = self._skip(column.end, *_JOINERS)
+        start = column.end + (self._word(column.end) in ("that", "which"))
+        start = self._skip(start, *_JOINERS)
         if negation := self._after(start, Cue.NOT):
             column, start = replace(column, negated=True), self._skip(negation, *_JOINERS)
         for test, end in self._comparisons(start):
@@ -233,7 +263,7 @@ class _Phrases:
                 yield from self._tested(replace(column, senses=same), test, span.end + 1)
             if span.cue in _PATTERNS:
                 at = self._skip(span.end, Cue.FILLER)
-                at += at < len(tokens) and tokens[at].word in _TEXT_NOUNS
+                at += self._word(at) in _TEXT_NOUNS
                 if at < len(tokens) and (tokens[at].quoted or not tokens[at].text.islower()):
                     escaped = tokens[at].text.replace("!", "!!").replace("%", "!%").replace("_", "!_")
                     yield from self._tested(
@@ -264,7 +294,7 @@ class _Phrases:
     def _by_id(self, table: Item) -> Iterator[Item]:
         """One row by its key: "ticket #12"."""
         tokens = self._reading.tokens
-        at = table.end + (table.end < len(tokens) and tokens[table.end].word == "#")
+        at = table.end + (self._word(table.end) == "#")
         if (
             is_plural(table.word)
             or table.is_verb
@@ -295,6 +325,8 @@ def _labelled(value: Item, column: Item) -> Iterator[Item]:
 
 def _can_take(sense: Sense, test: Test) -> bool:
     column = sense.column
+    if not test.values:
+        return column is not None and conventions.is_numeric(column)
     if column is None:
         return all(isinstance(value, Decimal) and value == int(value) for value in test.values)
     if isinstance(test.values[0], str):

@@ -18,7 +18,7 @@ class NotDirectError(Exception):
 @dataclass(frozen=True)
 class Test:
     operator: Operator
-    values: tuple[Value, ...] = ()
+    values: tuple[Value, ...] = ()  # with none, > and < compare with the average
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Tie the tables of a question together, by paths that can't multiply the rows being measured."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent.plan.direct.grammar import require
 from agent.plan.direct.phrases import Item
@@ -26,9 +26,10 @@ class Need:
 
 
 class Relations:
-    def __init__(self, lexicon: Lexicon, mentions: Sequence[Item]) -> None:
+    def __init__(self, lexicon: Lexicon, mentions: Sequence[Item], has_verb: bool) -> None:
         self._lexicon = lexicon
         self._paths = lexicon.paths
+        self._has_verb = has_verb
         self._named = {item.sense.table for item in mentions}
         self._roles = {item.sense.role for item in mentions if item.sense.role}
         require(len({role.parent for role in self._roles}) == len(self._roles))
@@ -103,14 +104,9 @@ class Relations:
         first = min(needs, key=lambda need: need.item.start)
         counted = [need for need in needs if need.item.test and not need.condition]
         require(len(join.child_columns) == 1 and len(counted) < 2)
-        inner = [
-            Need(
-                Item(need.item.start, need.item.end, negated=need.item.negated and need is not first),
-                need.table,
-                need.condition,
-            )
-            for need in needs
-        ]
+        # "With a dog but no cat" and "with a dog that is not black" can't be told apart.
+        require(not any(need.item.negated for need in needs if need is not first))
+        inner = [replace(need, item=Item(need.item.start, need.item.end)) for need in needs]
         conditions = tuple(self.conditions(join.child, inner))
         count = counted[0].item.test if counted else None
         require(not counted or counted[0].table == join.child or self._is_link(join.child))
@@ -158,7 +154,7 @@ class Relations:
     def _evident(self, paths: list[Path]) -> Path:
         """Of several references to one table, the one named for it, or else the only one that is required."""
         tests: tuple[Callable[[Join], bool], ...] = (lambda _: True, self._is_plain, self._is_required)
-        for test in tests:
+        for test in tests[: 1 if self._has_verb else None]:  # an unknown verb may mean any of them
             passing = [
                 path
                 for path in paths
