@@ -18,6 +18,7 @@ from agent.errors import QueryError, RefusedError, RowcallError
 from agent.models.client import Models
 from agent.pipeline import Pipeline
 from agent.plan.mend import mend
+from agent.plan.metric import metric_plan
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
 from agent.plan.samples import suggestions
@@ -118,6 +119,11 @@ class Agent:
             return answered(plan, await database.fetch_fresh(plan, max_rows), database, Route.SAVED)
 
         return await _boundary(work())
+
+    async def plan_metric(self, phrase: str, rights: Rights, *, over_period: bool) -> Plan:
+        """For `run`, over any window if `over_period`. Raises if the phrase has not exactly one reading."""
+        _require_a_question(phrase)
+        return metric_plan(phrase, await self._databases.all(rights), over_period)
 
     async def forget(self, plan: Plan, rights: Rights) -> None:
         database = await self._databases.one(plan.source, rights)

@@ -1,0 +1,30 @@
+"""A plain phrase, such as "new users", as a plan that a digest can run with no model."""
+
+from agent.errors import RefusedError
+from agent.plan.direct.route import direct_plans
+from agent.plan.plan import Plan
+from agent.read.reading import read
+from agent.run.database import Database
+from agent.word.answers import not_understood
+from agent.word.reading import outline
+
+
+def metric_plan(phrase: str, databases: list[Database], over_period: bool) -> Plan:
+    own_words = read(phrase, databases[0].lexicon, databases[0].now)
+    if own_words.windows:
+        raise RefusedError(f'Leave "{own_words.windows[0].phrase}" out of "{phrase}": set a period instead.')
+    text = phrase.rstrip("?!. ")
+    for question in [f"{text} yesterday"] if over_period else [f"how many {text}", text]:
+        options = [
+            (plan, database)
+            for database in databases
+            for plan in direct_plans(read(question, database.lexicon, database.now), database)
+        ]
+        if len(options) == 1:
+            return options[0][0].model_copy(update={"request": text})
+        if options:
+            readings = "; or ".join(outline(plan.sql, database.catalog) for plan, database in options)
+            raise RefusedError(f'"{phrase}" can mean {readings}. Be more exact, or give the SQL.')
+    raise RefusedError(
+        f'I can\'t work out "{phrase}".{not_understood(own_words)} Reword it, or give the SQL.'
+    )
