@@ -17,6 +17,7 @@ _TIME_WORDS = vocabulary(
     "at on date time timestamp datetime ts epoch created updated modified deleted expires expiry "
     "since until login seen ctime mtime"
 )
+_TIME_AFFIX = re.compile(r"^ts|(at|edon|time|date|ts|stamp|seen|login|before|after|since|until|ed)$")
 _NOT_TIME_ENDINGS = vocabulary("id by count total bytes size ns us duration elapsed spent")
 _FLAG_WORDS = vocabulary("is has can was should allow allows")
 
@@ -69,7 +70,8 @@ def _kind_of_text(column: Column, texts: list[str]) -> tuple[Kind, Clock | None]
 
 def _is_named_as_time(column: Column) -> bool:
     name = words(column.name)
-    return not _TIME_WORDS.isdisjoint(name) and name[-1] not in _NOT_TIME_ENDINGS
+    run_together = len(name) == 1 and _TIME_AFFIX.search(name[0])
+    return bool(run_together) or (not _TIME_WORDS.isdisjoint(name) and name[-1] not in _NOT_TIME_ENDINGS)
 
 
 def _is_named_as_flag(column: Column) -> bool:
