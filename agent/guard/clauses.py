@@ -71,9 +71,11 @@ def table_alias(tokens: Tokens, dialect: Dialect) -> tuple[str, Tokens, Tokens]:
 
 def has_position(distinct_on: Tokens, rest: Tokens) -> bool:
     """Whether a number may stand for an output column, as in ORDER BY 2."""
-    _, keys = cut(rest, lambda index: rest[index].word in ("group", "order"))
+    before, order = cut(rest, lambda index: rest[index].word == "order")
+    _, group = cut(before, lambda index: before[index].word == "group")
+    keys = [*distinct_on, *split(group, "having")[0], *order]
     keys = [token for index, token in enumerate(keys) if at(keys, index - 1).word not in ("limit", "offset")]
-    return any(token.type is Type.NUMBER for token in walk([*distinct_on, *keys]))
+    return any(token.type is Type.NUMBER for token in walk(keys))
 
 
 def select_clauses(tokens: Tokens, dialect: Dialect) -> tuple[Tokens, Tokens, Tokens]:

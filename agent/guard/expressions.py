@@ -62,6 +62,8 @@ class Expressions:
         if is_query(token.inner):
             shape = self._query(token.inner, scope)
             return CLEAN if before.word == "exists" else shape.secrets
+        if before.word == "count" and len(token.inner) == 3 and is_star(token.inner, 1):
+            return CLEAN  # `count(users.*)` only asks whether there is a row
         if before.word == "using":
             return combined(self._column(name_of(name), scope) for name in token.inner if not name.symbol)
         return self.trace(token.inner, scope)

@@ -51,7 +51,9 @@ _POSTGRES = """
     hostmask netmask network masklen set_masklen broadcast family abbrev point box circle line lseg path
     polygon area center diameter radius height width npoints text name bool int2 int4 int8 float4 float8
     numeric money bpchar timestamptz timetz cidr pg_typeof pg_size_pretty pg_column_size bernoulli system
-    similarity word_similarity levenshtein soundex unaccent
+    timeofday hashtext convert set_bit set_byte inet_same_family inet_merge ts_delete array_to_tsvector
+    jsonb_path_exists_tz jsonb_path_match_tz jsonb_path_query_tz jsonb_path_query_array_tz
+    jsonb_path_query_first_tz similarity word_similarity levenshtein soundex unaccent
 """
 
 _SQLITE = """

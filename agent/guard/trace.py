@@ -97,9 +97,8 @@ class _Tracer:
     def _arm(self, tokens: Tokens, scope: Scope) -> Shape:
         first = at(tokens, 0)
         if first.is_parenthesised and (len(tokens) == 1 or tokens[1].word in ENDINGS[self._dialect]):
-            return self.query(
-                [*first.inner, *tokens[1:]], scope
-            )  # an ORDER BY outside sees the tables within
+            # An ORDER BY outside the brackets sees the tables within.
+            return self.query([*first.inner, *tokens[1:]], scope)
         if first.word == "select":
             return self._select(tokens[1:], scope)
         if first.word == "table":
@@ -194,12 +193,15 @@ class _Tracer:
         first = at(tokens, 0)
         if first.is_parenthesised and is_query(first.inner):
             assert scope.outer
-            return Range("", self.query(first.inner, scope if prefix == "lateral" else scope.outer)), tokens[
-                1:
-            ]
+            shape = self.query(first.inner, scope if prefix == "lateral" else scope.outer)
+            return Range("", shape), tokens[1:]
         if first.is_parenthesised:
             self._tables(first.inner, scope, conditions)
             return None, tokens[1:]
+        if prefix in ("rows", "lateral") and [token.word for token in tokens[:2]] == ["rows", "from"]:
+            conditions.append(tokens[2:3])
+            self.found.types.update(token.text for token in walk(tokens[2:3]) if token.is_name)
+            return _function_range(tokens[3:])
         names, end = dotted(tokens)
         if not at(tokens, end).is_parenthesised:
             return Range(names[-1], self._relation(names, scope)), tokens[end:]
@@ -207,9 +209,7 @@ class _Tracer:
             conditions.append(tokens[end : end + 1])
             return Range(names[-1], self._relation(names, scope)), tokens[end + 1 :]
         conditions.append([Token(Type.NAME, names[0], first.start, first.end), *tokens[1 : end + 1]])
-        rest = tokens[end + 1 :]
-        rest = rest[2:] if [token.word for token in rest[:2]] == ["with", "ordinality"] else rest
-        return Range("", Shape(is_exact=False), is_function=True), rest
+        return _function_range(tokens[end + 1 :])
 
     def _relation(self, names: list[str], scope: Scope) -> Shape:
         if len(names) == 1 and (cte := scope.ctes.get(names[0])):
@@ -242,6 +242,11 @@ class _Tracer:
     def _decide(self, tokens: Tokens, scope: Scope) -> None:
         secrets = self._expressions.trace(tokens, scope)
         self.found.deciding |= secrets
+
+
+def _function_range(rest: Tokens) -> tuple[Range, Tokens]:
+    is_numbered = [token.word for token in rest[:2]] == ["with", "ordinality"]
+    return Range("", Shape(is_exact=False), is_function=True), rest[2:] if is_numbered else rest
 
 
 def _side_by_side(shapes: Iterable[Shape], is_exact: bool = True) -> Shape:

@@ -1,0 +1,64 @@
+"""Sources on throwaway databases, for the tests of the sources and of the guard."""
+
+import sqlite3
+from contextlib import closing
+from zoneinfo import ZoneInfo
+
+import psycopg
+import pytest
+
+from agent.question import Rights
+from agent.sources.connect import open_source
+from agent.sources.source import Limits, SourceOptions
+
+ALL = Rights()
+
+
+def source_at(url, limits=None, zone="UTC", **options):
+    return open_source("app", SourceOptions(url=url, **options), Limits(**limits or {}), ZoneInfo(zone))
+
+
+def _connect(url):
+    return closing(psycopg.connect(url, autocommit=True) if "://" in url else sqlite3.connect(url))
+
+
+def execute(url, script):
+    """Unguarded, as the database's owner."""
+    with _connect(url) as connection:
+        (connection.execute if "://" in url else connection.executescript)(script)
+    return url
+
+
+def own_rows(url, sql):
+    """What the database itself gives."""
+    with _connect(url) as connection:
+        return connection.execute(sql).fetchall()
+
+
+async def rows(source, sql, rights=ALL):
+    return list((await source.run(sql, rights)).rows)
+
+
+@pytest.fixture
+async def opened():
+    """`source_at`, closed after the test."""
+    sources = []
+
+    def open_one(*arguments, **options):
+        sources.append(source_at(*arguments, **options))
+        return sources[-1]
+
+    yield open_one
+    for source in sources:
+        await source.close()
+
+
+@pytest.fixture
+def sqlite_file(tmp_path):
+    return lambda script: execute(str(tmp_path / "app.db"), script)
+
+
+@pytest.fixture(params=["postgres", "sqlite"])
+def create(request, postgres, sqlite_file):
+    """A new database of each kind in turn, from a script that both can run."""
+    return postgres.create if request.param == "postgres" else sqlite_file
