@@ -54,16 +54,8 @@ class Session:
 
 class Postgres:
     def __init__(self, name: str, url: str, limits: Limits, zone: ZoneInfo) -> None:
-        try:
-            conninfo_to_dict(url)
-        except (psycopg.Error, UnicodeError) as error:  # its message may quote the password
-            option = re.search(r'invalid URI query parameter: "(\w+)"', str(error))
-            fix = (
-                f"remove its option {option[1]}"
-                if option
-                else "write postgresql://user:password@host/database"
-            )
-            raise RowcallError(f"The URL of the source {name} is not valid; {fix}.") from None
+        if fix := _url_fix(url):
+            raise RowcallError(f"The URL of the source {name} is not valid; {fix}.")
         self._name = name
         self._url = url
         self._limits = limits
@@ -194,6 +186,17 @@ class Postgres:
                 "check its URL and that the server is running."
             ) from None
         return session
+
+
+def _url_fix(url: str) -> str | None:
+    """In our own words, since libpq's may quote the password: without a host, it passes for the port."""
+    try:
+        if re.fullmatch(r"[\d,]*", str(conninfo_to_dict(url).get("port", ""))):
+            return None
+    except (psycopg.Error, UnicodeError) as error:
+        if option := re.search(r'invalid URI query parameter: "(\w+)"', str(error)):
+            return f"remove its option {option[1]}"
+    return "write postgresql://user:password@host/database"
 
 
 def _has_view(verdict: Verdict) -> bool:

@@ -62,9 +62,11 @@ def build_schema(path_row: Rows, fingerprint: Rows, *results: Rows) -> Schema:
     relations = [
         builder.relation(oid, *definitions.get(oid, ("", [])), calls[oid]) for oid in builder.classes
     ]
+    # A locked view's definition is missing. With no fingerprint to match, the next check reads it again.
+    is_whole = all(definition for definition, _ in definitions.values())
     return Schema(
         "postgres",
-        fingerprint[0][0],
+        fingerprint[0][0] if is_whole else "",
         {relation.table.key: relation for relation in relations},
         tuple(builder.join(*row) for row in foreign_keys if {row[0], row[2]} <= builder.classes.keys()),
         search_path=path,

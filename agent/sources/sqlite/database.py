@@ -66,9 +66,7 @@ class Sqlite:
         for relation in verdict.relations:
             name = relation.table.name
             masked[name] = {column for table, column in verdict.masked if table == name}
-            if (
-                relation.is_search_index or relation.is_external
-            ):  # it reads its own tables through the same connection
+            if relation.is_search_index or relation.is_external:  # it reads its own tables as we would
                 masked |= {own: set() for own in (*relation.parents, *(name + s for s in SHADOW_SUFFIXES))}
         arguments = (
             verdict.sql,

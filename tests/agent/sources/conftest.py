@@ -1,0 +1,1 @@
+from tests.agent.sources.opening import create, opened, sqlite_file  # noqa: F401 (fixtures)
