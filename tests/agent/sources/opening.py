@@ -40,9 +40,10 @@ async def rows(source, sql, rights=ALL):
 
 
 @pytest.fixture
-async def opened():
+async def opened(postgres):
     """`source_at`, closed after the test."""
-    sources = []
+    sources, databases = [], "SELECT datname FROM pg_database"
+    before = set(own_rows(postgres.url(), databases))
 
     def open_one(*arguments, **options):
         sources.append(source_at(*arguments, **options))
@@ -51,6 +52,9 @@ async def opened():
     yield open_one
     for source in sources:
         await source.close()
+    # Deleting a database is many times slower once its files have reached the disk.
+    for (name,) in set(own_rows(postgres.url(), databases)) - before:
+        execute(postgres.url(), f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture
