@@ -13,7 +13,7 @@ from agent.cache.conversations import Conversations, Turn
 from agent.cache.plans import Plans
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
-from agent.check.review import doubts
+from agent.check.review import review
 from agent.errors import QueryError, RefusedError, RowcallError
 from agent.models.client import Models
 from agent.pipeline import Pipeline
@@ -105,8 +105,8 @@ class Agent:
                 reading = read(question, database.lexicon, database.now)
                 plan = Plan.of(mend(sql, database.lexicon), reading, plan.source)
                 await database.source.guard(database.bind(plan), rights)
-                if objections := await doubts(plan.sql, reading, database):
-                    return withheld(objections, plan, database, None)
+                if faults := (await review(plan.sql, reading, database)).faults:
+                    return withheld(faults, plan, database, None)
             return answered(plan, await database.fetch_fresh(plan), database, None)
 
         return await _boundary(work())

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from agent.plan.parsed import Parsed, conjuncts
-from agent.plan.spelling import quote, table_name
 from agent.read import conventions
 from agent.run.database import Database
 from agent.sources.catalog import Kind
@@ -13,14 +12,8 @@ from agent.sources.catalog import Kind
 
 def faults(parsed: Parsed) -> Iterator[str]:
     for division in parsed.tree.find_all(exp.Div):
-        on_purpose = (
-            division.find_ancestor(exp.Floor, exp.Group)
-            or isinstance(division.parent, exp.Paren | exp.Mul)
-            and division.this.unnest().find(exp.Column)
-            and not division.find(exp.AggFunc)
-            and division.expression.is_int
-        )
-        if not on_purpose and _is_whole(division.this, parsed) and _is_whole(division.expression, parsed):
+        whole = _is_whole(division.this, parsed) and _is_whole(division.expression, parsed)
+        if whole and not _rounds_on_purpose(division):
             yield "It divides whole numbers, which drops the fraction; multiply by 1.0 first."
     for total in parsed.tree.find_all(exp.Sum, exp.Avg):
         if (column := parsed.column(total.this)) and conventions.is_identifier(column):
@@ -28,20 +21,19 @@ def faults(parsed: Parsed) -> Iterator[str]:
     for select in parsed.tree.find_all(exp.Select):
         outputs = [output.unalias() for output in select.selects]
         totals = any(isinstance(output, exp.Count | exp.Sum | exp.Avg) for output in outputs)
-        if (
-            totals
-            and not select.args.get("group")
-            and not select.args.get("where")
-            and any(map(parsed.column, outputs))
-        ):
+        whole_table = not select.args.get("group") and not select.args.get("where")
+        if totals and whole_table and any(map(parsed.column, outputs)):
             yield "It shows a column beside a total, with no GROUP BY."
-        tested = [
-            c
-            for test in conjuncts(select.args.get("where"))
-            if isinstance(test, exp.EQ) and test.expression.is_string and (c := parsed.origin(test.this))
-        ]
-        if len(set(tested)) < len(tested):
+        equalities = [test for test in conjuncts(select.args.get("where")) if isinstance(test, exp.EQ)]
+        fixed = [origin for t in equalities if t.expression.is_string and (origin := parsed.origin(t.this))]
+        if len(set(fixed)) < len(fixed):
             yield "It asks one column to hold two values at once."
+
+
+def _rounds_on_purpose(division: exp.Div) -> bool:
+    """As `(age / 10) * 10` does, to make bands."""
+    bands = isinstance(division.parent, exp.Paren | exp.Mul) and division.expression.is_int
+    return bool(division.find_ancestor(exp.Floor, exp.Group)) or (bands and not division.find(exp.AggFunc))
 
 
 def _is_whole(node: exp.Expr, parsed: Parsed) -> bool:
@@ -67,7 +59,7 @@ def _is_whole(node: exp.Expr, parsed: Parsed) -> bool:
 
 async def not_in_over_nulls(parsed: Parsed, database: Database) -> list[str]:
     """One NULL in the list, and NOT IN keeps no row at all."""
-    found, dialect = [], parsed.catalog.dialect
+    found = []
     for test in parsed.tree.find_all(exp.In):
         query = test.args.get("query")
         if not query or not isinstance(test.parent, exp.Not):
@@ -75,11 +67,7 @@ async def not_in_over_nulls(parsed: Parsed, database: Database) -> list[str]:
         select = query.unnest()
         column = parsed.column(select.selects[0].unalias())
         tested = [c for clause in select.find_all(exp.Where, exp.Join) for c in parsed.columns(clause)]
-        if column and column.nullable and column not in tested:
-            table, name = (
-                table_name(parsed.catalog.tables[column.table], dialect),
-                quote(column.name, dialect),
-            )
-            if (await database.run(f"SELECT 1 FROM {table} WHERE {name} IS NULL LIMIT 1")).rows:
-                found.append(f"Its NOT IN meets NULLs in {column.table}.{column.name}; use NOT EXISTS.")
+        at_risk = column and column.nullable and column not in tested
+        if column and at_risk and await database.has_row(column, "WHERE {0} IS NULL"):
+            found.append(f"Its NOT IN meets NULLs in {column.table}.{column.name}; use NOT EXISTS.")
     return found

@@ -27,13 +27,17 @@ def unused(parsed: Parsed, reading: Reading) -> Iterator[str]:
         return sense.column in columns if sense.column else sense.table in tables | referred
 
     for span in reading.links:
+        is_spoken = any(stem(word) in spoken for word in name_words(span.text))
+        if _is_plain_name(span) and not is_spoken and not any(map(is_used, span.senses)):
+            sense = span.best()[0]
+            name = f"{sense.table}.{sense.column.name}" if sense.column else sense.table
+            yield f'It leaves out "{span.text}" ({name}).'
+
+
+def against_glossary(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    for span in reading.links:
         if term := next((sense for sense in span.best() if sense.sql), None):
             yield from _against_definition(term, parsed)
-        elif _is_plain_name(span) and not any(map(is_used, span.senses)):
-            if not any(stem(word) in spoken for word in name_words(span.text)):
-                sense = span.best()[0]
-                name = f"{sense.table}.{sense.column.name}" if sense.column else sense.table
-                yield f'It leaves out "{span.text}" ({name}).'
 
 
 def _is_plain_name(span: Span) -> bool:

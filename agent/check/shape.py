@@ -1,15 +1,17 @@
 """Does the query count, average, rank, group, compare and deny where the question does?"""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sqlglot import exp
 
 from agent.plan.parsed import Parsed
 from agent.read import conventions
-from agent.read.cues import HIGH, LOW, Cue
+from agent.read.cues import GLUE, HIGH, LOW, SCALES, Cue
 from agent.read.reading import Reading, Span
-from agent.read.senses import Meaning
+from agent.read.senses import PARTIAL, Meaning
 from agent.read.words import stems
+from agent.sources.catalog import Kind
 
 _OPERATORS = {Cue.ABOVE: exp.GT, Cue.BELOW: exp.LT, Cue.AT_LEAST: exp.GTE, Cue.AT_MOST: exp.LTE}
 
@@ -22,24 +24,46 @@ def mismatches(parsed: Parsed, reading: Reading) -> Iterator[str]:
     yield from _negations(parsed, reading)
 
 
+def oddities(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    """Shapes that are seldom what was meant."""
+    tree = parsed.tree
+    if not isinstance(tree, exp.Select):
+        return
+    several = reading.has(Cue.EACH, Cue.BY, Cue.GRAIN, Cue.TREND, Cue.BREAKDOWN, Cue.VERSUS, *HIGH, *LOW)
+    first = next((span.cue for span in reading.gist if span.cue and span.cue not in GLUE), None)
+    one_figure = first in (Cue.COUNT, Cue.HOW_MUCH, Cue.SUM, Cue.AVG, Cue.SHARE) and not several
+    if one_figure and (tree.args.get("group") or not tree.find(exp.AggFunc)):
+        yield "It gives a list, but one figure was asked for."
+    if tree.args.get("limit") and not reading.has(*HIGH, *LOW) and not any(s.number for s in reading.gist):
+        yield "It cuts the list short, which was not asked for."
+    tested = {column for where in tree.find_all(exp.Where) for column in parsed.columns(where)}
+    linked = {sense.column for span in reading.links for sense in span.senses}
+    for column in tested - linked:
+        table = parsed.catalog.tables[column.table]
+        is_key = conventions.is_identifier(column) or column.name in table.primary_key
+        is_period = column.kind is Kind.TIME and reading.windows
+        if not (is_key or is_period or column is conventions.deletion_mark(table)):
+            yield f"It filters by {column.name}, which the question doesn't name."
+
+
 def _cues(reading: Reading, *cues: Cue) -> list[Span]:
     """Less those that also name a column here, as "average" or "top" may."""
-    named = {
-        (span.start, span.end) for span in reading.spans if span.senses and not span.cue and span.cost < 0.5
-    }
-    return [span for span in reading.gist if span.cue in cues and (span.start, span.end) not in named]
+    named = {span.start for span in reading.spans if span.senses and not span.cue and span.cost < PARTIAL}
+    return [span for span in reading.gist if span.cue in cues and span.start not in named]
 
 
 def _figures(parsed: Parsed, reading: Reading) -> Iterator[str]:
     tree = parsed.tree
     stored = [c for c in parsed.columns(tree) if not conventions.is_identifier(c)]
     holds_numbers = any(conventions.is_numeric(c) or any(v.isdigit() for v in c.values[:3]) for c in stored)
-    if _cues(reading, Cue.COUNT) and not tree.find(exp.Count, exp.Sum) and not holds_numbers:
-        if not any(stems(column.name) & stems("number no num") for column in stored):
-            yield "It lists rows where a count was asked for."
-    if _cues(reading, Cue.AVG) and not tree.find(exp.Avg, exp.Div):
-        if not any(stems(column.name) & stems("average avg mean") for column in stored):
-            yield "It works out no average."
+    words = {word for column in stored for word in stems(column.name)}
+    counts = (
+        tree.find(exp.Count, exp.Sum, exp.Avg, exp.Sub) or holds_numbers or words & stems("number no num")
+    )
+    if _cues(reading, Cue.COUNT) and not counts:
+        yield "It lists rows where a count was asked for."
+    if _cues(reading, Cue.AVG) and not tree.find(exp.Avg, exp.Div) and not words & stems("average avg mean"):
+        yield "It works out no average."
     if _cues(reading, Cue.SHARE) and not tree.find(exp.Div, exp.Avg) and not holds_numbers:
         yield "It works out no percentage."
 
@@ -52,15 +76,13 @@ def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
     falls = bool(tree.find(exp.Min)) or any(not order.args.get("desc") for order in orders)
     for span in (*high, *low):
         # An adjective's direction depends on the column: the oldest has the most years or the first birthday.
-        scaled = {
-            other.cue for other in reading.spans if other.start == span.start and other.senses and other.cue
-        }
-        if span.cue in (Cue.LATEST, Cue.EARLIEST) and not scaled and not reading.links:
-            continue
+        is_clear = span.text.lower() not in SCALES or len({cue for cue, _ in SCALES[span.text.lower()]}) == 1
+        is_clear &= not (high and low) and not reading.has(Cue.ASCENDING, Cue.DESCENDING)
+        by_time = span.cue in (Cue.LATEST, Cue.EARLIEST)
         if not (rises or falls):
-            if not (span.cue in (Cue.LATEST, Cue.EARLIEST) and (reading.windows or tree.find(exp.Where))):
+            if not (by_time and (reading.windows or tree.find(exp.Where) or not reading.links)):
                 yield f'It ranks nothing, but "{span.text}" was asked for.'
-        elif len(scaled) < 2 and not (rises if span in high else falls) and not _ranks_a_rank(parsed, orders):
+        elif is_clear and not (rises if span in high else falls) and not _ranks_a_rank(parsed, orders):
             yield f'It is ordered the wrong way for "{span.text}".'
     if reading.has(Cue.DESCENDING) and not rises:
         yield "It is not in descending order."
@@ -86,14 +108,14 @@ def _grouping(parsed: Parsed, reading: Reading) -> Iterator[str]:
                 span.cue is Cue.EACH and following.senses
             ):
                 yield f'It gives one figure, but "{span.text}" asks for several.'
-    if len([span for span in reading.gist if span.window]) > 1 and reading.has(Cue.VERSUS) and one_row:
-        if len(tree.selects) == 1 and len(list(tree.find_all(exp.AggFunc))) == 1:
-            yield "It gives one figure, but a comparison was asked for."
+    compares = len([span for span in reading.gist if span.window]) > 1 and reading.has(Cue.VERSUS)
+    if compares and one_row and len(list(tree.find_all(exp.AggFunc))) == 1:
+        yield "It gives one figure, but a comparison was asked for."
 
 
 def _comparisons(parsed: Parsed, reading: Reading) -> Iterator[str]:
     gist = reading.gist
-    for span, following in zip(gist, gist[1:], strict=False):
+    for span, following in pairwise(gist):
         if span.cue not in _OPERATORS or following.number is None or span.senses or reading.has(Cue.NOT):
             continue
         tests = [
@@ -117,6 +139,10 @@ def _negations(parsed: Parsed, reading: Reading) -> Iterator[str]:
         not denied
         or tree.find(exp.Not, exp.NEQ, exp.Except, exp.Is, exp.LT, exp.LTE)
         or " not " in tree.sql().lower()
+    ):
+        return
+    if any(
+        column.kind is Kind.BOOLEAN for group in tree.find_all(exp.Group) for column in parsed.columns(group)
     ):
         return
     falsehoods = {"0", "f", "n", "no", "false"}

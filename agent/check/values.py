@@ -7,42 +7,64 @@ from decimal import Decimal, InvalidOperation
 from sqlglot import exp
 
 from agent.plan.parsed import COMPARISONS, Parsed
-from agent.plan.spelling import literal, quote, table_name
 from agent.read import conventions
 from agent.read.cues import CUE_WORDS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.reading import Reading, Span
 from agent.read.senses import LOOSE, Meaning, Sense
-from agent.read.words import fold, squash, stems
+from agent.read.words import fold, squash
 from agent.run.database import Database
-from agent.sources.catalog import Column, Kind
+from agent.sources.catalog import Kind
 
 _SCALES = (1, 100, Decimal("0.01"), 60, 1000, 3600, 1_000_000)  # cents, percentages, minutes, millions
+_VALUES_LISTED = 8
 
 
 def left_out(parsed: Parsed, reading: Reading) -> Iterator[str]:
-    strings = [
-        squash(text)
-        for node in parsed.tree.find_all(exp.Literal, exp.Column)
-        if (text := parsed.string(node))
-    ]
-    numbers = {n for node in parsed.tree.find_all(exp.Literal, exp.Column) for n in _numbers(parsed, node)}
-    used = set(parsed.columns(parsed.tree))
+    numbers = _all_numbers(parsed)
     for span in reading.gist:
         if span.number is not None and span.number > 2 - span.text.isdigit():
             scaled = {span.number * scale for scale in _SCALES} | {span.number - 1, span.number + 1}
-            if not scaled & numbers and not any(span.text in column.name for column in used):
+            if not scaled & numbers and not any(span.text in c.name for c in parsed.columns(parsed.tree)):
                 yield f"It leaves out the number {span.text}."
-        elif _names_a_value(span) and not any(
-            _is_used(s, span, strings, numbers, used, parsed) for s in span.senses
-        ):
-            column = span.best()[0].column
-            yield f'It leaves out "{span.text}"' + (
-                f", a value of {column.table}.{column.name}." if column else "."
-            )
+    yield from (_omission(span) for span in _unused(parsed, reading) if _is_in_reach(span, parsed, reading))
     for token in reading.unknown:
-        if token.quoted and not any(squash(token.text) in text for text in strings):
+        if token.quoted and not any(squash(token.text) in text for text in _all_strings(parsed)):
             yield f'It leaves out "{token.text}".'
+
+
+def out_of_reach(parsed: Parsed, reading: Reading) -> Iterator[str]:
+    """An everyday word may happen to be stored in some table that has nothing to do with the question."""
+    return (_omission(span) for span in _unused(parsed, reading) if not _is_in_reach(span, parsed, reading))
+
+
+def _is_in_reach(span: Span, parsed: Parsed, reading: Reading) -> bool:
+    if reading.text[reading.extent(span)[1] :].startswith(" ("):
+        return False  # what it stands for follows: "Oslo (OSL)"
+    written_as_a_name = reading.tokens[span.start].quoted or (span.start > 0 and not span.text.islower())
+    return written_as_a_name or any(parsed.catalog.tables[s.table] in parsed.tables for s in span.best())
+
+
+def _omission(span: Span) -> str:
+    column = span.best()[0].column
+    return f'It leaves out "{span.text}"' + (f", a value of {column.table}.{column.name}." if column else ".")
+
+
+def _unused(parsed: Parsed, reading: Reading) -> list[Span]:
+    return [
+        span
+        for span in reading.gist
+        if _names_a_value(span) and not any(_is_used(sense, span, parsed, reading) for sense in span.senses)
+    ]
+
+
+def _all_strings(parsed: Parsed) -> list[str]:
+    nodes = parsed.tree.find_all(exp.Literal, exp.Column)
+    return [squash(text) for node in nodes if (text := parsed.string(node))]
+
+
+def _all_numbers(parsed: Parsed) -> set[Decimal]:
+    return {n for node in parsed.tree.find_all(exp.Literal, exp.Column) for n in _numbers(parsed, node)}
 
 
 def _numbers(parsed: Parsed, node: exp.Expr) -> Iterator[Decimal]:
@@ -60,27 +82,25 @@ def _names_a_value(span: Span) -> bool:
     return span.cost <= LOOSE and all(sense.meaning in conditions for sense in best)
 
 
-def _is_used(
-    sense: Sense, span: Span, strings: list[str], numbers: set[Decimal], used: set[Column], parsed: Parsed
-) -> bool:
+def _is_used(sense: Sense, span: Span, parsed: Parsed, reading: Reading) -> bool:
     if sense.column is None:
         return parsed.catalog.tables[sense.table] in parsed.tables
-    if not sense.values or sense.values == (True,):
-        return sense.column in used
+    used = sense.column in parsed.columns(parsed.tree)
+    # A state may be stated by its opposites: "open" as not closed, "not closed" as open or pending.
+    denies = any(other.cue is Cue.NOT and other.end <= span.start for other in reading.gist)
+    if not sense.values or sense.values[0] is True or (used and denies):
+        return used
     if isinstance(sense.values[0], int):
-        ranged = any(
-            parsed.column(test.this) is sense.column
-            for test in parsed.tree.find_all(exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
-        )
-        return sense.column in used and (sense.values[0] in numbers or ranged)
+        tests = parsed.tree.find_all(exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
+        ranged = any(parsed.column(test.this) is sense.column for test in tests)
+        return used and (sense.values[0] in _all_numbers(parsed) or ranged)
     spellings = {squash(str(value)) for value in sense.values} | {squash(span.text)}
-    patterns = [squash(like.expression.name) for like in parsed.tree.find_all(exp.Like, exp.ILike)]
-    if any(s == text or (len(s) > 2 and s in text) for s in spellings for text in strings):
+    if any(s == text or (len(s) > 2 and s in text) for s in spellings for text in _all_strings(parsed)):
         return True
-    # A state may be stated by its opposite: "open" as not closed.
+    patterns = [squash(like.expression.name) for like in parsed.tree.find_all(exp.Like, exp.ILike)]
     denied = [
-        c
-        for c, node, _ in parsed.tested_strings()
+        column
+        for column, node, _ in parsed.tested_strings()
         if isinstance(node.parent, exp.NEQ) or node.find_ancestor(exp.Not)
     ]
     return any(p and p in s for p in patterns for s in spellings) or (
@@ -93,13 +113,14 @@ def invented(parsed: Parsed, reading: Reading) -> Iterator[str]:
     asked = squash(reading.text)
     linked = {squash(str(value)) for span in reading.spans for sense in span.senses for value in sense.values}
     for column, _, text in parsed.tested_strings():
-        is_state = stems(column.name) & stems("status state") or len(column.values) < 3
+        is_state = conventions.is_state(column) or len(column.values) < 3
         if column.kind is not Kind.TEXT or squash(text) in linked or squash(text) in asked or is_state:
             continue
         # It may stand for a word that we don't know: "French" for France.
         if not reading.unknown or (len(column.values) > FEW_VALUES and not _resembles(text, reading)):
             yield f"It filters {column.name} by '{text}', which was not asked for."
     given = {span.number * scale for span in reading.spans if span.number is not None for scale in _SCALES}
+    given |= {Decimal(digits) for token in reading.unknown for digits in re.findall(r"\d+", token.word)}
     given |= {number + step for number in given for step in (-1, 1)} | {Decimal(0), Decimal(1)}
     given |= {
         Decimal(b.year + step) for w in reading.windows for b in (w.start, w.end) if b for step in (-1, 0)
@@ -109,14 +130,11 @@ def invented(parsed: Parsed, reading: Reading) -> Iterator[str]:
         measured = isinstance(test.this, exp.AggFunc) or (column and conventions.is_numeric(column))
         if not measured or (column and conventions.coded_values(column)) or reading.has(Cue.SHARE):
             continue
+        allowed = given | ({2} if isinstance(test.this, exp.Count) else set())  # "both", "more than once"
         for side in test.iter_expressions():
-            if (
-                isinstance(side, exp.Literal)
-                and (number := _decimal(side.name)) is not None
-                and number not in given
-            ):
-                if not (isinstance(test.this, exp.Count) and number == 2):  # "both", "more than once"
-                    yield f"It compares {column.name if column else 'a figure'} with {side.name}, which was not asked for."
+            if isinstance(side, exp.Literal) and _decimal(side.name) not in (None, *allowed):
+                subject = column.name if column else "a figure"
+                yield f"It compares {subject} with {side.name}, which was not asked for."
 
 
 def _decimal(text: str) -> Decimal | None:
@@ -132,21 +150,13 @@ def _resembles(text: str, reading: Reading) -> bool:
 
 async def not_stored(parsed: Parsed, database: Database) -> list[str]:
     """A zero that comes from a value that doesn't exist is no answer. The sample may be old, so ask."""
-    found, dialect = [], parsed.catalog.dialect
+    found = []
     for column, text in dict.fromkeys((column, text) for column, _, text in parsed.tested_strings()):
-        if column.kind is Kind.TEXT and text and text not in column.values:
-            table, name = (
-                table_name(parsed.catalog.tables[column.table], dialect),
-                quote(column.name, dialect),
-            )
-            stored = name if not column.all_values else f"CAST({name} AS text)"  # an enum rejects a stranger
-            if not (
-                await database.run(f"SELECT 1 FROM {table} WHERE {stored} = {literal(text)} LIMIT 1")
-            ).rows:
-                known = (
-                    f" It holds: {', '.join(column.values)}."
-                    if 0 < len(column.values) <= 8 and column.all_values
-                    else ""
-                )
-                found.append(f"No {column.name} in {column.table} is '{text}'.{known}")
+        if column.kind is not Kind.TEXT or not text or text in column.values:
+            continue
+        stored = "CAST({0} AS text)" if column.all_values else "{0}"  # an enum rejects a stranger
+        if not await database.has_row(column, f"WHERE {stored} = {{1}}", text):
+            listed = column.all_values and 0 < len(column.values) <= _VALUES_LISTED
+            known = f" It holds: {', '.join(column.values)}." if listed else ""
+            found.append(f"No {column.name} in {column.table} is '{text}'.{known}")
     return found

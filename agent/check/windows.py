@@ -7,13 +7,14 @@ evaluated at moments just inside and just outside the window.
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from sqlglot import exp
 
 from agent.errors import QueryError, RefusedError
 from agent.plan.parsed import COMPARISONS, Parsed, parameter, unmark
 from agent.read.cues import Cue
-from agent.read.reading import Reading
+from agent.read.reading import Reading, opening
 from agent.read.senses import Meaning
 from agent.read.times import floor, shift
 from agent.read.window import Window
@@ -28,7 +29,7 @@ _TYPES = {Clock.DATE: "date", Clock.NAIVE: "timestamp", Clock.AWARE: "timestampt
 
 
 async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[str]:
-    asked = [span.window for span in reading.gist if span.window]
+    asked = [span.window for span in opening(reading).gist if span.window]
     evaluated = Parsed(
         bind(unmark(parsed.text), reading.windows, parsed.catalog, database.zones, reading.now),
         parsed.catalog,
@@ -36,7 +37,12 @@ async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[s
     filters, opaque = _time_filters(evaluated)
     if not asked:
         limiting = [column for column, tests in filters if any(test.find(exp.Literal) for test in tests)]
-        timely = reading.unknown or reading.has(Cue.LATEST, Cue.NEW) or any(s.number for s in reading.gist)
+        timely = (
+            reading.windows
+            or reading.unknown
+            or reading.has(Cue.LATEST, Cue.NEW)
+            or any(s.number for s in reading.gist)
+        )
         return (
             [f"It limits {limiting[0].name} to a period that was not asked for."]
             if limiting and not timely
@@ -58,7 +64,7 @@ async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[s
 def _wrong_column(columns: list[Column], reading: Reading, parsed: Parsed) -> Iterator[str]:
     """ "Shipped yesterday" is about when it shipped."""
     gist = reading.gist
-    for span, following in zip(gist, gist[1:], strict=False):
+    for span, following in pairwise(gist):
         events = [sense.column for sense in span.best() if sense.meaning is Meaning.EVENT and sense.column]
         events = [event for event in events if parsed.catalog.tables[event.table] in parsed.tables]
         if following.window and events and not span.cue and not set(events) & set(columns):
@@ -82,7 +88,7 @@ def _time_filters(parsed: Parsed) -> tuple[list[tuple[Column, list[exp.Expr]]], 
         references = list(test.find_all(exp.Column))
         origins = {parsed.origin(reference) for reference in references}
         times = [origin for origin in origins if origin and origin[1].kind is Kind.TIME]
-        if not times or (test.find(exp.Select) and not parsed.columns(test.this)[:1] == [times[0][1]]):
+        if not times or (test.find(exp.Select) and parsed.columns(test.this)[:1] != [times[0][1]]):
             continue
         if len(origins) > 1 or test.find(exp.Select):
             opaque |= None in origins or bool(test.find(exp.Select))
@@ -98,35 +104,26 @@ def _time_filters(parsed: Parsed) -> tuple[list[tuple[Column, list[exp.Expr]]], 
 def _probes(window: Window, column: Column, now: datetime) -> tuple[list[datetime], list[datetime]]:
     """Moments that must be kept, and moments that must not. "The last 7 days" may start at a midnight."""
     start, end = window.start, window.end
-    slack = timedelta()
-    for bound in (start, end):
-        if bound and bound != floor(bound, "hour") and bound != now:
-            reach = abs(now - bound)
-            slack = (
-                max(timedelta(days=1, minutes=2), reach / 6)
-                if reach > timedelta(days=1.5)
-                else timedelta(minutes=2)
-            )
+    slack = max(_slack(bound, now) for bound in (start or now, end or now))
     step = timedelta(days=1) if column.clock is Clock.DATE else _SECOND
-    inside, outside = [], []
-    if start:
-        inside.append(start + slack)
-        outside += [start - slack - step, shift(start + slack, "year", -1) - slack - step * 2]
-    if end:
-        runs_to_now = bool(start and start < now <= end)
-        inside.append(
-            max(
-                (min(end, now) if runs_to_now else end) - slack - step,
-                *inside[:1],
-                end - timedelta(days=36500) if not inside else inside[0],
-            )
-        )
-        outside += [] if runs_to_now else [end + slack]
-    if not end and start:
-        inside.append(max(now - step, inside[0]))
-    if not start and end:
-        inside.append(shift(end, "year", -2))
-    return inside, outside
+    runs_to_now = bool(start and start < now and (not end or now <= end))
+    last = (now if runs_to_now or not end else end) - slack - step
+    if not start:
+        return [last, shift(last, "year", -2)], [(end or now) + slack]
+    # A year earlier too, since a test of the month alone would keep that.
+    outside = [start - slack - step, shift(start, "year", -1) - step * 2]
+    return [start + slack, max(start + slack, last)], outside + (
+        [end + slack] if end and not runs_to_now else []
+    )
+
+
+def _slack(bound: datetime, now: datetime) -> timedelta:
+    reach = abs(now - bound)
+    if bound in (now, floor(bound, "hour")):
+        return timedelta()
+    return (
+        max(timedelta(days=1, minutes=2), reach / 6) if reach > timedelta(days=1.5) else timedelta(minutes=2)
+    )
 
 
 async def _keeps(

@@ -63,9 +63,15 @@ class Parsed:
         """The alias and the stored column behind a column reference, through subqueries too."""
         node = node.unnest() if node else None
         scope = self.scope(node) if isinstance(node, exp.Column) else None
+        inside: list[Scope] = []
         while scope and isinstance(node, exp.Column):
+            inside.append(scope)
             for alias, source in self.sources(scope).items():
-                if node.table.lower() in ("", alias) and (column := self._column_in(source, node.name)):
+                if (
+                    source not in inside
+                    and node.table.lower() in ("", alias)
+                    and (column := self._column_in(source, node.name))
+                ):
                     return alias, column
             scope = scope.parent
         return None

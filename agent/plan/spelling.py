@@ -14,7 +14,7 @@ _RESERVED = frozenset(
     "current_role current_user default deferrable do foreign freeze grant group initially leading nothing "
     "only order placing primary raise references symmetric to transaction trailing user variadic verbose".split()
 )
-_HARMLESS = frozenset("date time timestamp text comment first format number range view year".split())
+_HARMLESS = frozenset("name date time timestamp text comment first format number range view year".split())
 _KEYWORDS = {word.lower() for word in Dialect.get_or_raise("postgres").tokenizer_class.KEYWORDS} - _HARMLESS
 
 

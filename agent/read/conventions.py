@@ -42,6 +42,10 @@ def is_money(column: Column) -> bool:
     return is_numeric(column) and bool(stems(column.name) & _MONEY) and not is_identifier(column)
 
 
+def is_state(column: Column) -> bool:
+    return bool(stems(column.name) & stems("status state"))
+
+
 def is_year(column: Column) -> bool:
     return column.kind is not Kind.TIME and "year" in name_words(column.name)
 
@@ -142,6 +146,6 @@ def void_states(table: Table) -> tuple[Column | None, tuple[str | int, ...]]:
     for column in table.columns:
         states = coded_values(column) or {value: value for value in column.values}
         void = tuple(code for label, code in states.items() if stems(label) & _VOID)
-        if void and stems(column.name) & stems("status state"):
+        if void and is_state(column):
             return column, void
     return None, ()

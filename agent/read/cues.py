@@ -108,7 +108,7 @@ _PHRASES = {
     "!=, <>, missing, zero",
     Cue.VERSUS: "vs, versus, compare, compared, compare to, compared to, compared with, compare with, "
     "against, how do, how does, how did",
-    Cue.COUNT: "how many, number of, numbers of, count, counts, count of, #, # of, no of, num, num of, "
+    Cue.COUNT: "how many, number of, numbers of, count, counts, count of, #, # of, no of, no . of, num, num of, "
     "total number of, total count, total count of, count the number of, volume of, headcount",
     Cue.HOW_MUCH: "how much, how much money",
     Cue.SUM: "total, totals, sum, sum of, combined, altogether, in total, overall, total amount of",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 from agent.read.cues import CUE_WORDS, CUES, GLUE, SCALES, Cue
 from agent.read.lexicon import Lexicon
@@ -113,6 +114,16 @@ def read(question: str, lexicon: Lexicon, now: datetime) -> Reading:
     if corrections:
         spans = list(_spans(text, tokens, lexicon, now))
     return Reading(text, tuple(tokens), tuple(spans), lexicon, now, corrections)
+
+
+def opening(reading: Reading) -> Reading:
+    """Up to the end of the first sentence that is about the data."""
+    first = reading.links[0].end if reading.links else 0
+    for token, following in pairwise(reading.tokens[first:]):
+        ends_sentence = token.word in ("?", "!") or (token.word == "." and following.text[0].isupper())
+        if ends_sentence and not token.quoted:
+            return read(reading.text[: token.end], reading.lexicon, reading.now)
+    return reading
 
 
 def _spans(text: str, tokens: list[Token], lexicon: Lexicon, now: datetime) -> Iterator[Span]:

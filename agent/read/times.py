@@ -137,6 +137,20 @@ def _whole_units(now: datetime, count: str, unit: str) -> Period:
     return shift(end, _UNITS[unit], -_count(count)), end
 
 
+@_period(
+    r"(?:last|past|previous) (?:(<count>) )?(?:calendar |iso )?(<unit>) (?:, )?"
+    r"(?:excluding|exclusive of|not including|not counting) (?:today|(?:the )?(?:this|current) (?:<unit>))"
+)
+def _without_the_present(now: datetime, count: str | None, unit: str) -> Period:
+    end = floor(now, _UNITS[unit])
+    return shift(end, _UNITS[unit], -_count(count)), end
+
+
+@_period(r"((?:last|past) .+?) (?:, )?(?:including|inclusive of) (?:today(?: 's date)?|\d+ \w+ ago)")
+def _with_the_present(now: datetime, phrase: str) -> Period | None:
+    return _simple(phrase, now)
+
+
 @_period(r"(week|month|quarter|year) (before last|after next)")
 def _two_away(now: datetime, unit: str, side: str) -> Period:
     return calendar(now, unit, -2 if side == "before last" else 2)
@@ -187,9 +201,15 @@ def _month(now: datetime, step: str | None, name: str, year: str | None) -> Peri
     return _in_year(now, start, "month", year or (step and "this year"))
 
 
-@_period(r"(?:q([1-4])|(first|second|third|fourth) quarter)(?: (?:of )?(<year>|(?:<step>) year))?")
+@_period(
+    r"(?:q([1-4])|(first|second|third|fourth|1st|2nd|3rd|4th) quarter)(?: (?:of )?(<year>|(?:<step>) year))?"
+)
 def _quarter(now: datetime, digit: str | None, ordinal: str | None, year: str | None) -> Period:
-    index = int(digit) - 1 if digit else ["first", "second", "third", "fourth"].index(ordinal or "")
+    index = (
+        int(digit) - 1
+        if digit
+        else "first second third fourth 1st 2nd 3rd 4th".split().index(ordinal or "") % 4
+    )
     return _in_year(now, shift(floor(now, "year"), "quarter", index), "quarter", year)
 
 
@@ -283,10 +303,12 @@ def resolve(phrase: str, now: datetime) -> Bounds | None:
             return (moment, now) if match[1] in ("less than", "under", "within") else (None, moment)
     if match := re.fullmatch(r"(?:between (.+) and|from (.+) (?:to|until|till|through|thru)) (.+)", phrase):
         return _between(match[1] or match[2], match[3], now)
-    if match := re.fullmatch(r"(since|after|before|prior to|until|till|through|up to) (.+)", phrase):
+    if match := re.fullmatch(
+        r"(since|(?:on or )?(?:after|before)|prior to|until|till|through|up to) (.+)", phrase
+    ):
         if (period := _simple(match[2], now)) is None:
             return None
-        if match[1] in ("since", "after"):
+        if match[1] in ("since", "after", "on or after"):
             return period[match[1] == "after"], None
         return None, period[match[1] not in ("before", "prior to")]
     period = _simple(phrase, now)
@@ -315,7 +337,7 @@ def find_windows(tokens: Sequence[Token], text: str, now: datetime) -> Iterator[
             if phrase in _NEEDS_A_LEAD and not led and phrase != "march":
                 continue
             after_versus = words[first - 1] in ("vs", "versus") and end == len(words) - (words[-1] == "?")
-            bounds = resolve(phrase, now) or (previous and _step_back(phrase, previous, after_versus))
+            bounds = (previous and _step_back(phrase, previous, after_versus)) or resolve(phrase, now)
             if bounds:
                 typed = text[tokens[first].start : tokens[end - 1].end]
                 previous = Window(start=bounds[0], end=bounds[1], phrase=typed, ahead=bounds[0] == now)
@@ -331,11 +353,12 @@ def _step_back(phrase: str, window: Window, after_versus: bool) -> Bounds | None
         return None
     if match := re.fullmatch(r"(?:the )?same (?:day|week|month|period|time) last (week|month|year)", phrase):
         return shift(window.start, match[1], -1), shift(window.end, match[1], -1)
-    match = re.fullmatch(r"(?:the )?(?:(\d+) )?(\w+) before(?: that)?|(?:the )?previous (period)", phrase)
+    phrase = re.sub(r"^(?:the )?(?:previous|prior|preceding) (.+)", r"\1 before", phrase)
+    match = re.fullmatch(r"(?:the )?(?:(\d+) )?(\w+) (?:before(?: that)?|prior|earlier)", phrase)
     if not match and not (after_versus and phrase in ("last", "previous")):
         return None
     length = relativedelta(window.end, window.start)
     named = match and match[2] in _UNITS and _LENGTHS[_UNITS[match[2]]] * int(match[1] or 1)
-    if match and match[2] not in (None, "one", "1", "period") and named != length:
+    if match and match[2] not in ("one", "1", "period") and named != length:
         return None
     return window.start - length, window.start

@@ -115,7 +115,7 @@ def stem(word: str) -> str:
     """The same for a word's plural and its tenses: `cancelled`, `canceling`, `cancellations`."""
     word = singular(_IRREGULAR_VERBS.get(word, word))
     word = re.sub(r"(?<=\w\w)ie[d]?$", "y", word)
-    word = re.sub(r"(?<=\w{3})(?:ed|ing)$|(?<=ll)ation$", "", word)
+    word = re.sub(r"(?<=\w{3})(?:(?<!e)ed|ing)$|(?<=ll)ation$", "", word)
     word = re.sub(r"(?<=\w{3})e$", "", word)
     return re.sub(r"(?<=\w\w)([b-df-hj-np-rt-z])\1$", r"\1", word)
 

@@ -9,11 +9,12 @@ from agent.answer import Result
 from agent.cache.results import dump_result, load_result
 from agent.cache.store import Cache
 from agent.plan.plan import Plan
+from agent.plan.spelling import literal, quote, table_name
 from agent.question import Rights
 from agent.read.lexicon import Lexicon
 from agent.run.clocks import Zones
 from agent.run.parameters import bind
-from agent.sources.catalog import Catalog
+from agent.sources.catalog import Catalog, Column
 from agent.sources.source import Source
 
 RESULT_TTL_S = 60
@@ -51,6 +52,13 @@ class Database:
 
     async def run(self, sql: str, max_rows: int | None = None) -> Result:
         return await self.source.run(sql, self.rights, max_rows)
+
+    async def has_row(self, column: Column, clauses: str, *values: str) -> bool:
+        """Of the column's table. In `clauses`, {0} is the column and {1} onward are the values."""
+        dialect = self.catalog.dialect
+        clauses = clauses.format(quote(column.name, dialect), *map(literal, values))
+        table = table_name(self.catalog.tables[column.table], dialect)
+        return bool((await self.run(f"SELECT 1 FROM {table} {clauses} LIMIT 1")).rows)
 
     async def fetch(self, plan: Plan, cache: Cache, fresh: bool) -> Fetched:
         # To the minute, or a window that ends now would never be asked for twice.

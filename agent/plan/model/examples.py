@@ -7,19 +7,20 @@ from agent.errors import QueryError, RefusedError
 from agent.plan import samples
 from agent.plan.plan import Plan
 from agent.plan.saved import examples_of
-from agent.read.cues import Cue
+from agent.read import conventions
+from agent.read.cues import RANKS, Cue
 from agent.read.reading import Reading, read
 from agent.run.database import Database
 from agent.sources.catalog import Table
 
 _APPROVED = 2
-_GENERATED = 2
+_GENERATED = 1
 
 
 async def examples(reading: Reading, tables: list[Table], database: Database) -> list[tuple[str, str]]:
     """Queries with their questions, the nearest last."""
     generated = islice(samples.solved(_like(reading, tables), database), _GENERATED)
-    plans = [*reversed(list(generated)), *await _approved(reading, database)]
+    plans = [*generated, *await _approved(reading, database)]
     return list({plan.sql: plan.request for plan in plans}.items())
 
 
@@ -42,22 +43,22 @@ async def _approved(reading: Reading, database: Database) -> list[Plan]:
 
 
 def _like(reading: Reading, tables: list[Table]) -> Iterator[str]:
-    """First the question itself less the words that are not understood, then simple ones on its tables."""
-    unknown = reading.unknown
-    if unknown:
-        kept = (reading.text[token.start : token.end] for token in reading.tokens if token not in unknown)
-        yield " ".join(kept).replace(" ?", "?").replace(" ,", ",").replace(" 's", "'s").replace(" .", ".")
+    """Simple questions of the same shape, on the same tables. One of another shape would be copied."""
     when = f" {reading.windows[0].phrase}" if reading.windows else ""
-    keys = [table.key for table in tables[:3]]
-    for child in tables[:3]:
-        for join in reading.lexicon.paths.parents[child.key]:
-            if join.parent in keys and join.parent != child.key:
-                parent, children = reading.lexicon.catalog.tables[join.parent], samples.many(child)
-                if reading.has(Cue.NOT):
-                    yield f"which {samples.many(parent)} have no {children}{when}?"
-                elif reading.has(Cue.MOST, Cue.HIGHEST, Cue.TOP, Cue.COMMONEST):
-                    yield f"which {samples.one(parent)} has the most {children}{when}?"
-                else:
-                    yield f"how many {children} per {samples.one(parent)}{when}?"
-    for table in tables[:2]:
-        yield f"how many {samples.many(table)}{when}?"
+    linked = {sense.table for span in reading.links for sense in span.best()}
+    tables = [table for table in tables if table.key in linked][:3]
+    for child in tables:
+        for parent in tables:
+            if child is parent or parent.key not in reading.lexicon.paths.upward(child.key):
+                continue
+            if reading.has(Cue.NOT):
+                yield f"which {samples.many(parent)} have no {samples.many(child)}{when}?"
+            elif reading.has(*RANKS):
+                yield f"which {samples.one(parent)} has the most {samples.many(child)}{when}?"
+            elif reading.has(Cue.EACH, Cue.BY):
+                yield f"how many {samples.many(child)} per {samples.one(parent)}{when}?"
+    for table in tables:
+        if grain := next((span.text for span in reading.gist if span.cue is Cue.GRAIN), None):
+            yield f"{samples.many(table)} {grain}{when}"
+        if when or conventions.deletion_mark(table):
+            yield f"how many {samples.many(table)}{when}?"

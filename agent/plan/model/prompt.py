@@ -68,4 +68,4 @@ def _hints(reading: Reading, tables: list[Table], database: Database) -> Iterato
         for index, window in enumerate(reading.windows):
             bounds = [f">= :{placeholder('start', index)}"] * bool(window.start)
             bounds += [f"< :{placeholder('end', index)}"] * bool(window.end)
-            yield f'-- "{window.phrase}" is a time {" AND ".join(bounds)}'
+            yield f'-- "{window.phrase}" is {" AND ".join(bounds)}'

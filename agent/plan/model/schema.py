@@ -34,7 +34,7 @@ def relevance(reading: Reading) -> Counter[str]:
 
 
 def pick_tables(reading: Reading) -> list[Table]:
-    """The linked tables and those that join them; their neighbours too, if a word is not understood."""
+    """The linked tables and those that join them; their neighbours too, where the link is weak."""
     lexicon, scores = reading.lexicon, relevance(reading)
     picked: list[str] = []
     for span in sorted(reading.links, key=lambda span: len({sense.table for sense in span.best()})):
@@ -47,7 +47,9 @@ def pick_tables(reading: Reading) -> list[Table]:
     picked += [key for key, score in scores.most_common(3) if score >= 40]
     for key in picked[1:]:
         picked += lexicon.paths.route(picked[0], key) or ()
-    if reading.unknown or not picked:
+    if not any(sense.column is None for span in reading.links for sense in span.best()) or (
+        reading.unknown and len(picked) < 2
+    ):
         near = [neighbour for key in picked for neighbour in lexicon.paths.neighbours(key)]
         by_size = sorted(lexicon.catalog.tables.values(), key=lambda table: -table.rows)
         picked += sorted(near, key=lambda key: -scores[key]) or [table.key for table in by_size]
@@ -56,10 +58,9 @@ def pick_tables(reading: Reading) -> list[Table]:
 
 def write_schema(tables: list[Table], reading: Reading, budget: int) -> str:
     """As many tables as fit, in the catalog's order, so that the same ones make the same prompt."""
-    linked = {sense.column for span in reading.links for sense in span.senses}
     written = {}
     for table in tables:
-        text = _table(table, reading.lexicon, linked, {table.key for table in tables})
+        text = _table(table, reading, {table.key for table in tables})
         budget -= estimate_tokens(text)
         if budget < 0 and written:
             break
@@ -67,18 +68,27 @@ def write_schema(tables: list[Table], reading: Reading, budget: int) -> str:
     return "\n".join(written[key] for key in sorted(written))
 
 
-def _table(table: Table, lexicon: Lexicon, linked: set[Column | None], shown: set[str]) -> str:
+def _table(table: Table, reading: Reading, shown: set[str]) -> str:
+    lexicon = reading.lexicon
+    linked = {sense.column for span in reading.links for sense in span.senses}
+    # A word that we don't know may stand for any value of a table that the question points at.
+    guessing = bool(reading.unknown) and table.key in relevance(reading)
+
     def matters(column: Column) -> bool:
         joins = column.name in table.primary_key or lexicon.paths.reference(table.key, column.name)
         return bool(column in linked or joins or column.kind is Kind.TIME)
 
     kept = set(sorted(table.columns, key=lambda column: not matters(column))[:_MOST_COLUMNS])
-    columns = ", ".join(_column(column, lexicon, shown) for column in table.columns if column in kept)
+    columns = ", ".join(
+        _column(column, lexicon, shown, guessing or column in linked or conventions.is_state(column))
+        for column in table.columns
+        if column in kept
+    )
     note = f" -- {_note(table.comment)}" if table.comment else ""
     return f"CREATE TABLE {table_name(table, lexicon.catalog.dialect)} ({columns});{note}"
 
 
-def _column(column: Column, lexicon: Lexicon, shown: set[str]) -> str:
+def _column(column: Column, lexicon: Lexicon, shown: set[str], with_values: bool) -> str:
     dialect = lexicon.catalog.dialect
     text = quote(column.name, dialect)
     join = lexicon.paths.reference(column.table, column.name)
@@ -90,9 +100,9 @@ def _column(column: Column, lexicon: Lexicon, shown: set[str]) -> str:
     elif column.kind in (Kind.BOOLEAN, Kind.OTHER):
         text += f" {column.type.lower()}"
     notes = [_note(column.comment), "" if conventions.is_cents(column) else lexicon.unit(column)]
-    if column.repeats and column.all_values and len(column.values) <= _VALUES_SHOWN and not join:
-        if all(len(value) < 25 for value in column.values):
-            notes.append(",".join(map(literal, sorted(column.values))))
+    is_vocabulary = column.repeats and column.all_values and len(column.values) <= _VALUES_SHOWN
+    if with_values and is_vocabulary and not join and all(len(value) < 25 for value in column.values):
+        notes.append(",".join(map(literal, sorted(column.values))))
     note = "; ".join(filter(None, notes))
     return text + (f" /* {note} */" if note else "")
 

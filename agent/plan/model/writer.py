@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agent.answer import Answer, Route, Status
 from agent.check.confidence import hesitation
-from agent.check.review import doubts
+from agent.check.review import review
 from agent.errors import QueryError, RefusedError
 from agent.models.messages import Completion, Message
 from agent.plan.mend import mend
@@ -51,7 +51,7 @@ class Writer:
             plan = Plan.of(mend(written, database.lexicon), reading, database.source.name)
             try:
                 await database.source.guard(database.bind(plan), database.rights)
-                if not (objections := await doubts(plan.sql, reading, database)):
+                if not (objections := (await review(plan.sql, reading, database)).faults):
                     answer = await self.run(plan)
                     unease = hesitation(reply, reading, answer.result, repaired=len(tried) > 1)
                     return withheld([unease], plan, database, Route.MODEL) if unease else answer

@@ -1,0 +1,110 @@
+"""Does a join from one row to many make the query count, add up or list the same row several times?"""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import Scope, walk_in_scope
+
+from agent.plan.parsed import Parsed
+from agent.read import conventions
+from agent.read.cues import Cue
+from agent.read.reading import Reading
+from agent.read.senses import Meaning
+from agent.run.database import Database
+from agent.sources.catalog import Column
+
+Side = tuple[str, Column]  # with its table's alias
+_SMALL_TABLE = 100_000  # up to here it is cheap to ask whether a reference does repeat
+
+
+async def inflated(
+    scope: Scope, pairs: list[tuple[Side, Side]], parsed: Parsed, reading: Reading, database: Database
+) -> list[str]:
+    sources = parsed.sources(scope).items()
+    tables = {alias: table.key for alias, source in sources if (table := parsed.table(source))}
+    steps = [(a, b) for a, b in pairs + [(b, a) for a, b in pairs] if a[0] in tables and b[0] in tables]
+    repeated = {alias: many for alias in tables if (many := _repeater(alias, steps, parsed))}
+    found = []
+    for aliases, what in _at_stake(scope, tables, repeated, parsed, reading):
+        if aliases and aliases <= repeated.keys():
+            _, many = repeated[min(aliases)]
+            large = parsed.catalog.tables[many.table].rows > _SMALL_TABLE
+            if large or await database.has_row(many, "GROUP BY {0} HAVING count({0}) > 1"):
+                rows = tables[min(aliases)]
+                found.append(f"Its join to {many.table} repeats rows of {rows}, so the {what} is off.")
+    return found
+
+
+def _repeater(alias: str, steps: list[tuple[Side, Side]], parsed: Parsed) -> Side | None:
+    """The reference by which each row of this alias is joined to many."""
+    reached = [alias]
+    for near in reached:
+        for far in sorted({b for (a, _), (b, _) in steps if a == near} - set(reached)):
+            columns = [column for (a, _), (b, column) in steps if (a, b) == (near, far)]
+            names, table = {column.name for column in columns}, parsed.catalog.tables[columns[0].table]
+            refers = any(j.child == table.key and names & set(j.child_columns) for j in parsed.catalog.joins)
+            is_key = table.primary_key and names >= set(table.primary_key)
+            if refers and not is_key and not any(column.unique for column in columns):
+                return far, columns[0]
+            reached.append(far)
+    return None
+
+
+def _at_stake(
+    scope: Scope, tables: dict[str, str], repeated: dict[str, Side], parsed: Parsed, reading: Reading
+) -> Iterator[tuple[set[str], str]]:
+    """For each figure, the aliases whose rows must come once each."""
+    select = scope.expression
+    aggregates = [node for node in walk_in_scope(select) if isinstance(node, exp.AggFunc)]
+    for aggregate in aggregates:
+        if isinstance(aggregate.this, exp.Distinct):
+            continue
+        if isinstance(aggregate, exp.Sum | exp.Avg):
+            yield _aliases(aggregate, parsed), aggregate.key
+        elif isinstance(aggregate, exp.Count) and len(repeated) == len(tables):
+            yield set(tables), "count"
+        elif isinstance(aggregate, exp.Count):
+            # Joined rows may be what is meant, unless the question counts something else.
+            counted = {alias for alias, table in tables.items() if table in _counted(reading)}
+            counted = _aliases(aggregate, parsed) & counted if aggregate.find(exp.Column) else counted
+            if not any(a not in counted or _tells_apart(c, parsed) for a, c in _group_keys(select, parsed)):
+                yield counted, "count"
+    if not aggregates and not select.args.get("distinct") and not select.args.get("group") and scope.is_root:
+        named = {sense.table for span in reading.links for sense in span.senses}
+        needed = _aliases(select, parsed, outside=exp.Join) | {a for a, t in tables.items() if t in named}
+        leaves = {many for many, _ in repeated.values()} - needed
+        bridges = {a for join in select.args.get("joins", ()) for a in _aliases(join, parsed) - {_of(join)}}
+        yield {alias for alias, (many, _) in repeated.items() if many in leaves - bridges}, "list"
+
+
+def _of(join: exp.Join) -> str:
+    return str(join.this.alias_or_name).lower()
+
+
+def _aliases(node: exp.Expr, parsed: Parsed, outside: type[exp.Expr] | None = None) -> set[str]:
+    columns = (c for c in node.find_all(exp.Column) if not (outside and c.find_ancestor(outside)))
+    return {origin[0] for column in columns if (origin := parsed.origin(column))}
+
+
+def _group_keys(select: exp.Expr, parsed: Parsed) -> list[Side]:
+    group = select.args.get("group")
+    outputs = dict(enumerate(select.expressions, 1))
+    keys = [outputs.get(int(k.name), k) if k.is_int else k for k in group.expressions] if group else []
+    return [
+        origin for key in keys for column in key.find_all(exp.Column) if (origin := parsed.origin(column))
+    ]
+
+
+def _tells_apart(column: Column, parsed: Parsed) -> bool:
+    """Grouped by this, the query counts each row's children."""
+    table = parsed.catalog.tables[column.table]
+    return column.unique or column.name in table.primary_key or column in conventions.labels(table)
+
+
+def _counted(reading: Reading) -> set[str]:
+    """The table after "how many", or the only one named."""
+    tables = [span for span in reading.links if all(sense.meaning is Meaning.TABLE for sense in span.best())]
+    counts = [span.end for span in reading.gist if span.cue is Cue.COUNT]
+    named = [next((span for span in tables if span.start >= end), None) for end in counts]
+    named = named or [*tables] * (len(tables) == 1)
+    return {sense.table for span in named if span for sense in span.best() if not sense.role}
