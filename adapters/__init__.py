@@ -1,1 +1,1 @@
-"""Chat platforms and the terminal. An adapter only translates."""
+"""Chat platforms, Gotify and the terminal. An adapter only translates."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 
 from agent.answer import Result
 
@@ -19,6 +19,21 @@ class Stage(Enum):
     PROGRESS = auto()  # stands until the next reply
     ANSWER = auto()
     SUMMARY = auto()  # an afterword, not worth a notification
+
+
+class Style(StrEnum):
+    TITLE = auto()
+    TEXT = auto()
+    CODE = auto()
+    NOTE = auto()
+
+
+@dataclass(frozen=True)
+class Part:
+    """A line or a block of a message. Its text is plain, never markup."""
+
+    style: Style
+    text: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +54,7 @@ class Reply:
     note: str = ""
     choices: tuple[str, ...] = ()
     offers: tuple[Offer, ...] = ()
+    page: tuple[Part, ...] = ()  # laid out already, by `paginate`; it stands in for all of the above
     stage: Stage = Stage.ANSWER
     private: bool = False  # for the asker's eyes only
 

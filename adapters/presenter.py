@@ -1,9 +1,8 @@
 """How an answer reads, on every platform: the number or table first, then how the question was read."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Iterable
 
-from adapters.messages import Offer, Reply, Stage
+from adapters.messages import Offer, Part, Reply, Stage, Style
 from adapters.tables import clip, draw_table, units
 from adapters.values import printable
 from agent.answer import Answer, Event, Progress, Status, Summary
@@ -17,17 +16,9 @@ _NOTE_ROOM = 600
 _NEXT_STEPS_ROOM = 1000
 _SPARE_ROOM = 100  # for line breaks, and the sentence on what was cut
 
-
-class Style(Enum):
-    TEXT = auto()
-    CODE = auto()
-    NOTE = auto()
-
-
-@dataclass(frozen=True)
-class Part:
-    style: Style
-    text: str
+# A page fits every platform, with room to spare for a line more.
+_PAGE_ROOM = 2800
+_PAGE_PARTS = 40
 
 
 def present(event: Event) -> Reply:
@@ -60,6 +51,8 @@ def next_steps(reply: Reply, prefix: str) -> str:
 
 def lay_out(reply: Reply, room: int, prefix: str) -> list[Part]:
     """The parts of one chat message, none empty, within `room` UTF-16 units in all."""
+    if reply.page:
+        return list(reply.page)
     note = clip(printable(reply.note), _NOTE_ROOM)
     steps = clip(next_steps(reply, prefix), _NEXT_STEPS_ROOM)
     room -= units(note) + units(steps) + _SPARE_ROOM
@@ -78,3 +71,19 @@ def lay_out(reply: Reply, room: int, prefix: str) -> list[Part]:
         (Style.TEXT, steps),
     ]
     return [Part(style, text) for style, text in parts if text.strip()] or [Part(Style.TEXT, "(blank)")]
+
+
+def paginate(sections: Iterable[Iterable[Part]]) -> list[tuple[Part, ...]]:
+    """As few messages as hold all the sections. Only a section that is too long for one is split."""
+    pages: list[list[Part]] = [[]]
+    for section in sections:
+        parts = [Part(p.style, clip(printable(p.text), _PAGE_ROOM)) for p in section if p.text.strip()]
+        for piece in [parts] if _fits(parts) else [[part] for part in parts]:
+            if pages[-1] and not _fits(pages[-1] + piece):
+                pages.append([])
+            pages[-1] += piece
+    return [tuple(page) for page in pages if page]
+
+
+def _fits(parts: list[Part]) -> bool:
+    return len(parts) <= _PAGE_PARTS and units("\n".join(part.text for part in parts)) <= _PAGE_ROOM

@@ -11,6 +11,8 @@ MAX_ROWS = 30
 LINE_WIDTH = 64  # text columns shrink towards this
 MIN_TEXT_WIDTH = 20
 MAX_CELL_CHARS = 64
+MAX_LISTED_COLUMNS = 6
+LIST_ROOM = 2000
 GAP = "  "
 
 
@@ -39,10 +41,10 @@ def clip(text: str, room: int) -> str:
     return text.encode("utf-16-le")[: 2 * (room - 1)].decode("utf-16-le", "ignore") + "…"
 
 
-def draw_table(result: Result, room: int) -> tuple[str, str]:
+def draw_table(result: Result, room: int, line_width: int = LINE_WIDTH) -> tuple[str, str]:
     """The table within `room` units, and a sentence on what was left out, if anything was."""
     columns = [_column(result, index) for index in range(len(result.columns))]
-    _shrink(columns)
+    _shrink(columns, line_width)
     height = min(len(result.rows), MAX_ROWS)
     # Columns give way until a few rows fit; after that, rows do.
     while len(columns) > 1 and units(_draw(columns, min(height, 5))) > room:
@@ -52,15 +54,27 @@ def draw_table(result: Result, room: int) -> tuple[str, str]:
     return _draw(columns, height), _left_out(result, height, len(columns))
 
 
+def list_rows(result: Result) -> tuple[str, str]:
+    """The same for a font in which columns would not line up."""
+    height, width = min(len(result.rows), MAX_ROWS), min(len(result.columns), MAX_LISTED_COLUMNS)
+    lines = [
+        " · ".join(clip(as_cell(value), MAX_CELL_CHARS) for value in row[:width])
+        for row in (result.columns, *result.rows[:height])
+    ]
+    while height > 1 and units("\n• ".join(lines[: height + 1])) > LIST_ROOM:
+        height -= 1
+    return "\n• ".join(lines[: height + 1]), _left_out(result, height, width)
+
+
 def _column(result: Result, index: int) -> _Column:
     values = [row[index] for row in result.rows[:MAX_ROWS]]
     cells = [clip(as_cell(value), MAX_CELL_CHARS) for value in (result.columns[index], *values)]
     return _Column(cells, any(map(is_number, values)), max(1, *map(cell_len, cells)))
 
 
-def _shrink(columns: list[_Column]) -> None:
+def _shrink(columns: list[_Column], line_width: int) -> None:
     """Narrow the widest text, never a number."""
-    excess = sum(column.width + len(GAP) for column in columns) - len(GAP) - LINE_WIDTH
+    excess = sum(column.width + len(GAP) for column in columns) - len(GAP) - line_width
     for width in range(MAX_CELL_CHARS - 1, MIN_TEXT_WIDTH - 1, -1):
         for column in columns:
             if excess > 0 and column.width > width and not column.numeric:

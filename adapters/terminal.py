@@ -9,7 +9,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeR
 from rich.table import Table
 from rich.text import Text
 
-from adapters.messages import Reply, Send, Stage
+from adapters.messages import Reply, Send, Stage, Style
 from adapters.presenter import next_steps
 from adapters.tables import clip
 from adapters.values import as_cell, is_number, printable
@@ -18,6 +18,7 @@ from agent.answer import Result
 MAX_CELL_CHARS = 300
 MIN_TEXT_WIDTH = 12
 GAP = 3
+_STYLES = {Style.TITLE: "bold", Style.NOTE: "dim"}
 
 
 class Terminal:
@@ -31,6 +32,8 @@ class Terminal:
             self._console.print(Text(printable(text), style), soft_wrap=True)
 
     def show(self, reply: Reply) -> None:
+        for part in reply.page:
+            self.say(part.text, _STYLES.get(part.style, ""))
         self.say(reply.text, "bold" if reply.stage is Stage.ANSWER and reply.note else "")
         if reply.table:
             self._show_table(reply.table)

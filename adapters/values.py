@@ -10,8 +10,7 @@ Json = None | bool | int | float | str | list["Json"] | dict[str, "Json"]
 
 # Controls, halves of surrogate pairs, and the marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-_PADDED_FRACTION = re.compile(r"-?\d+\.\d{11,}")  # PostgreSQL gives a quotient 16 places or more
-_ENDLESS_FRACTION = re.compile(r"(-?\d+\.0*+\d{4})\d{7,}")
+_EXACT_PLACES = 6  # more come from a division; the agent's sentences round by the same rule
 
 
 def as_json(value: object) -> Json:
@@ -35,14 +34,14 @@ def as_json(value: object) -> Json:
 
 
 def as_cell(value: object) -> str:
-    """One printable line. Wherever digits were left out, it ends in an ellipsis."""
+    """One printable line."""
     match value:
         case None:
             return "NULL"
-        case float() if math.isfinite(value):
-            return _shorten(f"{value:.15g}" if abs(value) < 1e15 else repr(value))
-        case Decimal():
-            return _shorten(format(value, "f"))
+        case float() if math.isfinite(value) and value and not 1e-15 < abs(value) < 1e15:
+            return repr(value)
+        case float() | Decimal():
+            return as_figure(value)
         case datetime():
             return value.isoformat(" ", "seconds")
     plain = as_json(value)
@@ -59,8 +58,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\t", " "))
 
 
-def _shorten(number: str) -> str:
-    if _PADDED_FRACTION.fullmatch(number):
-        number = number.rstrip("0").removesuffix(".")
-    endless = _ENDLESS_FRACTION.fullmatch(number)
-    return f"{endless[1]}…" if endless else number
+def as_figure(number: int | float | Decimal, *, grouped: bool = False) -> str:
+    """A long fraction is rounded to two places, or to three digits if below one, and marked so."""
+    exact, spelling = Decimal(str(number)), ",f" if grouped else "f"
+    exponent = exact.as_tuple().exponent
+    if not isinstance(exponent, int) or -exponent <= _EXACT_PLACES:
+        return format(exact, spelling)
+    rounded = Decimal(f"{exact:.2f}" if abs(exact) >= 1 else f"{exact:.3g}")
+    text = format(rounded, spelling)
+    return "≈" * (rounded != exact) + (text.rstrip("0").removesuffix(".") if "." in text else text)

@@ -1,6 +1,5 @@
 """Replies to a slash command, through its response_url, which works where the bot has not joined."""
 
-import html
 import logging
 from typing import Any
 
@@ -11,8 +10,9 @@ from slack_sdk.http_retry.builtin_async_handlers import (
 )
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from adapters.messages import Reply, Stage
-from adapters.presenter import Part, Style, lay_out
+from adapters.messages import Part, Reply, Stage, Style
+from adapters.presenter import lay_out
+from adapters.slack.blocks import as_block, as_notification
 from adapters.tables import clip
 from adapters.values import printable
 
@@ -33,16 +33,16 @@ class SlashReplies:
 
     async def send(self, reply: Reply) -> None:
         parts = lay_out(reply, ROOM, self._prefix)
-        blocks = [_block(part) for part in parts]
+        blocks = [as_block(part) for part in parts]
         if reply.stage is Stage.ANSWER:
-            blocks.insert(0, _block(Part(Style.NOTE, self._asked)))
+            blocks.insert(0, as_block(Part(Style.NOTE, self._asked)))
         waiting = reply.stage is Stage.PROGRESS
         self._progress_sent += waiting
         if waiting and self._progress_sent > MAX_PROGRESS:
             return
         await self._post(
             {
-                "text": html.escape(clip(parts[0].text, 300), quote=False),  # for notifications
+                "text": as_notification(parts[0].text),
                 "blocks": blocks,
                 "response_type": "ephemeral" if waiting or reply.private else "in_channel",
                 "replace_original": waiting and self._progress_sent > 1,
@@ -59,14 +59,3 @@ class SlashReplies:
             return
         if response.status_code != 200:
             log.warning("Slack refused a reply: %s %.100s", response.status_code, response.body)
-
-
-def _block(part: Part) -> dict[str, Any]:
-    """No mrkdwn anywhere: it has no way to escape a backtick or an asterisk."""
-    if part.style is Style.NOTE:
-        return {"type": "context", "elements": [{"type": "plain_text", "text": part.text, "emoji": False}]}
-    kind = "rich_text_preformatted" if part.style is Style.CODE else "rich_text_section"
-    return {
-        "type": "rich_text",
-        "elements": [{"type": kind, "elements": [{"type": "text", "text": part.text}]}],
-    }

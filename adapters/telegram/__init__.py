@@ -1,1 +1,1 @@
-"""Telegram: private chats, by polling."""
+"""Telegram: private chats by polling, and posts to any chat."""

@@ -1,22 +1,19 @@
 """Replies to one Telegram message."""
 
 import asyncio
-import html
 import logging
-from datetime import timedelta
 
-from telegram import LinkPreviewOptions, Message, ReplyParameters
+from telegram import Message, ReplyParameters
 from telegram.constants import MessageLimit, ParseMode
 from telegram.error import BadRequest, NetworkError, RetryAfter, TelegramError, TimedOut
 
 from adapters.messages import Reply, Stage
-from adapters.presenter import Style, lay_out
+from adapters.presenter import lay_out
+from adapters.telegram.api import NO_PREVIEW, as_html, wait_s
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
-_MARKUP = {Style.TEXT: "{}", Style.CODE: "<pre>{}</pre>", Style.NOTE: "<i>{}</i>"}
-_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
 class MessageReplies:
@@ -25,8 +22,7 @@ class MessageReplies:
         self._status: Message | None = None
 
     async def send(self, reply: Reply) -> None:
-        parts = lay_out(reply, MessageLimit.MAX_TEXT_LENGTH, prefix="/")
-        markup = "\n".join(_MARKUP[part.style].format(html.escape(part.text, quote=False)) for part in parts)
+        markup = as_html(lay_out(reply, MessageLimit.MAX_TEXT_LENGTH, prefix="/"))
         try:
             if reply.stage is Stage.PROGRESS:
                 await self._show_status(markup)
@@ -41,7 +37,7 @@ class MessageReplies:
     async def _show_status(self, markup: str) -> None:
         """Tried once only: waiting here would hold the answer up."""
         if self._status:
-            await self._status.edit_text(markup, ParseMode.HTML, link_preview_options=_NO_PREVIEW)
+            await self._status.edit_text(markup, ParseMode.HTML, link_preview_options=NO_PREVIEW)
         else:
             self._status = await self._post(markup, silent=True)
 
@@ -55,8 +51,7 @@ class MessageReplies:
             try:
                 return await self._post(markup, silent=silent)
             except RetryAfter as error:
-                wait = error.retry_after
-                await asyncio.sleep(wait.total_seconds() if isinstance(wait, timedelta) else wait)
+                await asyncio.sleep(wait_s(error))
             except (BadRequest, TimedOut):
                 raise  # the first would fail again, and the second may have arrived
             except NetworkError:
@@ -68,7 +63,7 @@ class MessageReplies:
             markup,
             ParseMode.HTML,
             disable_notification=silent,
-            link_preview_options=_NO_PREVIEW,
+            link_preview_options=NO_PREVIEW,
             # Answers can overtake one another, so each quotes its question.
             reply_parameters=ReplyParameters(self._question.message_id, allow_sending_without_reply=True),
         )

@@ -2,8 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from adapters.messages import Reply
-from adapters.presenter import Style, lay_out, present
+from adapters.messages import Part, Reply, Style
+from adapters.presenter import lay_out, paginate, present
 from adapters.tables import draw_table, units
 from agent.answer import Answer, Result, Status
 from agent.plan.plan import Plan
@@ -86,3 +86,11 @@ def test_any_reply_fits_one_message(reply):
     assert units("\n".join(part.text for part in parts)) <= 3000
     assert all(part.text.strip() for part in parts)
     assert not reply.table or Style.CODE in [part.style for part in parts]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(st.lists(st.lists(st.builds(Part, st.sampled_from(Style), texts), max_size=4), max_size=30))
+def test_pages_fit_and_lose_no_part(sections):
+    pages = paginate(sections)
+    assert all(units("\n".join(part.text for part in page)) <= 3000 and 0 < len(page) < 50 for page in pages)
+    assert sum(map(len, pages)) == sum(bool(part.text.strip()) for section in sections for part in section)

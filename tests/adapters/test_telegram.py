@@ -68,7 +68,8 @@ async def test_stored_text_stays_text(telegram, script):
     script.steps["q"] = [Reply(TRICKY, Result(("a",), ((TRICKY,), ("b",))), note=TRICKY)]
     answer = await telegram.type("q").answer()
     assert answer.text.count(TRICKY) == 3
-    assert answer.tags == ["pre", "i"]
+    assert set(answer.tags) == {"pre", "i", "code"}
+    assert answer.pings == []
     assert not answer.previews
 
 

@@ -9,6 +9,7 @@ import asyncio
 import json
 import re
 import time
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -49,6 +50,12 @@ class Message:
 
 
 @dataclass
+class File:
+    title: str
+    content: bytes
+
+
+@dataclass
 class Command:
     issued: float = field(default_factory=time.monotonic)
     messages: list = field(default_factory=list)  # all that were accepted
@@ -68,6 +75,11 @@ class FakeSlack:
     def __init__(self):
         self.refusals = []  # the error of every message turned away
         self.rate_limited = 0  # this many of the next posts get a 429
+        self.retry_after = "0"
+        self.failures = {}  # method: the HTTP statuses that its next calls get
+        self.joined = {CHANNEL}  # where the bot may post, besides to a user
+        self.posts = defaultdict(list)  # by channel or user: each Message and File sent through the API
+        self._uploads = []
         self._commands = []
         self._acks = {}
         self._envelope_ids = count(1)
@@ -77,6 +89,7 @@ class FakeSlack:
     async def __aenter__(self):
         app = web.Application()
         app.router.add_post("/api/{method}", self._api)
+        app.router.add_post("/upload/{number}", self._upload)
         app.router.add_get("/link", self._link)
         app.router.add_post("/commands/T0TEAM/{number}/{secret}", self._respond)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
@@ -130,16 +143,55 @@ class FakeSlack:
             return _api_error("invalid_auth")
         if (token == APP_TOKEN) != (method == "apps.connections.open"):
             return _api_error("not_allowed_token_type")
+        if self.failures.get(method):
+            return web.Response(status=self.failures[method].pop(0), text="<html>", content_type="text/html")
+        is_json = request.content_type == "application/json"
+        arguments = {**request.query, **(await request.json() if is_json else await request.post())}
         match method:
             case "auth.test":
                 identity = {"team": "Fake", "team_id": "T0TEAM", "user_id": "U0BOT", "bot_id": "B0BOT"}
                 return web.json_response({"ok": True, **identity})
             case "apps.connections.open":
                 return web.json_response({"ok": True, "url": f"ws{self.url[4:]}/link?ticket=FakeTicket"})
-            case "chat.postMessage" | "chat.postEphemeral":
-                self.refusals.append("not_in_channel")
-                return _api_error("not_in_channel")
+            case "chat.postMessage":
+                return self._post_message(arguments)
+            case "conversations.open":
+                return web.json_response({"ok": True, "channel": {"id": f"D{arguments['users']}"}})
+            case "files.getUploadURLExternal":
+                self._uploads.append(None)
+                number = len(self._uploads) - 1
+                upload = {"upload_url": f"{self.url}/upload/{number}", "file_id": f"F{number}"}
+                return web.json_response({"ok": True, **upload})
+            case "files.completeUploadExternal":
+                return self._share_file(arguments)
         return _api_error("unknown_method")
+
+    def _post_message(self, body):
+        if self.rate_limited:
+            self.rate_limited -= 1
+            error = {"ok": False, "error": "ratelimited"}
+            return web.json_response(error, status=429, headers={"Retry-After": self.retry_after})
+        if body["channel"] not in self.joined and not body["channel"].startswith("U"):
+            return self._refuse("not_in_channel")
+        if not _valid_blocks(body.get("blocks", [])):
+            return self._refuse("invalid_blocks")
+        self.posts[body["channel"]].append(Message(body))
+        return web.json_response({"ok": True, "channel": body["channel"], "ts": f"{time.time():.6f}"})
+
+    async def _upload(self, request):
+        self._uploads[int(request.match_info["number"])] = content = await request.read()
+        return web.Response(text=f"OK - {len(content)}")
+
+    def _share_file(self, arguments):
+        channel, [file] = arguments["channel_id"], json.loads(arguments["files"])
+        if channel not in self.joined and not channel.startswith("D"):
+            return self._refuse("invalid_arguments" if channel.startswith("U") else "not_in_channel")
+        self.posts[channel.removeprefix("D")].append(File(file["title"], self._uploads[int(file["id"][1:])]))
+        return web.json_response({"ok": True, "files": [file]})
+
+    def _refuse(self, error):
+        self.refusals.append(error)
+        return _api_error(error)
 
     async def _link(self, request):
         socket = web.WebSocketResponse()
@@ -160,7 +212,7 @@ class FakeSlack:
         body = await request.json()
         if self.rate_limited:
             self.rate_limited -= 1
-            return web.Response(status=429, text="ratelimited", headers={"Retry-After": "0"})
+            return web.Response(status=429, text="ratelimited", headers={"Retry-After": self.retry_after})
         if len(command.messages) >= RESPONSE_URL_USES:
             status, error = 404, "used_url"
         elif time.monotonic() - command.issued > RESPONSE_URL_LIFE_S:

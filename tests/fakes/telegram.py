@@ -10,11 +10,14 @@ import html
 import json
 import re
 import time
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import count
 
 from aiohttp import web
+from PIL import Image
 
 TOKEN = "7000000001:FakeTelegramTokenOfTheRealLength_-35"
 USER = 4242
@@ -41,6 +44,9 @@ class Message:
     silent: bool
     previews: bool
     deleted: bool = False
+    topic: int | None = None
+    pings: list = field(default_factory=list)  # the mentions and links that Telegram finds by itself
+    photo: bytes | None = None
 
 
 @dataclass
@@ -64,6 +70,9 @@ class FakeTelegram:
         self.token = TOKEN
         self.refusals = []  # the description of every 400 and 429
         self.failures = {}  # method: the ApiErrors that its next calls get
+        self.groups = {}  # those that the bot is in, each with the ids of its topics
+        self.upgraded = {}  # group: the supergroup that it has become
+        self.posts = defaultdict(list)  # by chat: every Message sent
         self._updates = []
         self._update_ids = count(1)
         self._message_ids = count(1)
@@ -121,6 +130,7 @@ class FakeTelegram:
             "deleteWebhook": self._delete_webhook,
             "getUpdates": self._get_updates,
             "sendMessage": self._send_message,
+            "sendPhoto": self._send_photo,
             "editMessageText": self._edit_message_text,
             "deleteMessage": self._delete_message,
         }
@@ -154,13 +164,39 @@ class FakeTelegram:
         return self._updates[:100]
 
     async def _send_message(self, form):
-        chat = int(form["chat_id"])
-        if all(question.message["chat"]["id"] != chat for question in self._questions.values()):
-            raise ApiError(400, "Bad Request: chat not found")
-        self._keep_pace(chat)
+        chat, topic = self._admit(form)
         previews = not json.loads(form.get("link_preview_options", "{}")).get("is_disabled")
-        message = Message(chat, *_parse(form), form.get("disable_notification") == "true", previews)
+        message = Message(
+            chat, *_parse(form), form.get("disable_notification") == "true", previews, topic=topic
+        )
+        outside_code = re.sub(r"<(pre|code)>.*?</\1>|<[^>]*>", " ", form["text"], flags=re.DOTALL)
+        message.pings = re.findall(r"@\w+|\S+://\S+|\w+\.(?:com|org|net)\b", outside_code)
+        return self._accept(form, message)
+
+    async def _send_photo(self, form):
+        chat, topic = self._admit(form)
+        photo = form["photo"].file.read()
+        width, height = Image.open(BytesIO(photo)).size
+        if width + height > 10_000 or max(width, height) > 20 * min(width, height):
+            raise ApiError(400, "Bad Request: PHOTO_INVALID_DIMENSIONS")
+        silent = form.get("disable_notification") == "true"
+        return self._accept(form, Message(chat, "", [], silent, False, topic=topic, photo=photo))
+
+    def _admit(self, form):
+        chat, topic = int(form["chat_id"]), int(form.get("message_thread_id", 0)) or None
+        if chat in self.upgraded:
+            description = "Bad Request: group chat was upgraded to a supergroup chat"
+            raise ApiError(400, description, migrate_to_chat_id=self.upgraded[chat])
+        if chat not in self.groups and all(q.message["chat"]["id"] != chat for q in self._questions.values()):
+            raise ApiError(400, "Bad Request: chat not found")
+        if topic and topic not in self.groups.get(chat, ()):
+            raise ApiError(400, "Bad Request: message thread not found")
+        self._keep_pace(chat)
+        return chat, topic
+
+    def _accept(self, form, message):
         self._sent[number := next(self._message_ids)] = message
+        self.posts[message.chat].append(message)
         if question := self._questions.get(json.loads(form.get("reply_parameters", "{}")).get("message_id")):
             question.replies.append(message)
             question._unread.put_nowait(message)

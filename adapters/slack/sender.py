@@ -1,0 +1,78 @@
+"""Posts to a Slack channel or user."""
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackRequestError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.charts import Chart
+from adapters.drawing import draw_chart
+from adapters.messages import Style
+from adapters.posts import DeliveryError, Destination, Page, Post, TryLaterError, retry_after_s
+from adapters.slack.blocks import as_block, as_notification
+
+_PASSING = (
+    "ratelimited",
+    "rate_limited",
+    "internal_error",
+    "fatal_error",
+    "service_unavailable",
+    "request_timeout",
+)
+_ADVICE = {
+    "not_in_channel": "invite the bot to the channel",
+    "channel_not_found": "check the id, and invite the bot to the channel",
+    "is_archived": "the channel is archived",
+    "missing_scope": "give the app the scopes in docs/slack.md, and install it again",
+    "invalid_auth": "check `slack.bot_token`",
+}
+
+
+class SlackSender:
+    def __init__(self, bot_token: str, api_url: str) -> None:
+        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=20))
+        self._client = AsyncWebClient(
+            bot_token, base_url=f"{api_url.rstrip('/')}/", session=self._session, retry_handlers=[]
+        )
+
+    async def send(self, destination: Destination, post: Post) -> None:
+        try:
+            if isinstance(post, Chart):
+                await self._upload(destination.chat, post)
+            else:
+                await self._post(destination.chat, post)
+        except SlackApiError as error:
+            raise _translate(error) from None
+        except (aiohttp.ClientError, SlackRequestError, TimeoutError):
+            raise TryLaterError("Can't reach Slack.") from None
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def _post(self, channel: str, page: Page) -> None:
+        lines = [part.text for part in page if part.style in (Style.TITLE, Style.TEXT)] or [page[0].text]
+        await self._client.chat_postMessage(
+            channel=channel,
+            text=as_notification(" · ".join(lines)),
+            blocks=[as_block(part) for part in page],
+            mrkdwn=False,
+            unfurl_links=False,
+            unfurl_media=False,
+        )
+
+    async def _upload(self, channel: str, chart: Chart) -> None:
+        if channel.startswith(("U", "W")):  # unlike a message, a file can't be addressed to a user
+            channel = (await self._client.conversations_open(users=channel))["channel"]["id"]
+        png = await draw_chart(chart)
+        await self._client.files_upload_v2(channel=channel, file=png, filename="chart.png", title=chart.title)
+
+
+def _translate(error: SlackApiError) -> DeliveryError:
+    response = error.response  # aiohttp's own, if the body was not JSON
+    data = getattr(response, "data", None)
+    reason = data.get("error") if isinstance(data, dict) else None
+    if not reason or reason in _PASSING or response.status_code >= 429:
+        return TryLaterError(
+            f"Slack is not taking messages ({reason or 'no answer'}).", retry_after_s(response.headers)
+        )
+    advice = f": {_ADVICE[reason]}" if reason in _ADVICE else ""
+    return DeliveryError(f"Slack refused it ({reason}){advice}.")
