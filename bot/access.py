@@ -5,8 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from adapters.messages import Handler, Incoming, Reply, Send
+from adapters.posts import Destination
+from agent.errors import RefusedError
 from agent.question import Rights
-from bot.settings import AccessOptions
+from bot.settings import AccessOptions, Settings
 
 log = logging.getLogger(__name__)
 
@@ -20,13 +22,24 @@ def admit(access: AccessOptions, respond: Callable[[Incoming, Rights, Send], Awa
 
         if incoming.chat in access.chats:
             await respond(incoming, Rights(), send)
-        elif incoming.user in access.users:
+        elif incoming.user in (*access.users, *access.admins):
             await respond(incoming, Rights(), whisper)
         else:
             log.info("Turned away %s user %s in chat %s.", incoming.platform, incoming.user, incoming.chat)
             await whisper(Reply(_how_to_be_allowed(incoming)))
 
     return handle
+
+
+def destination_rights(settings: Settings, destination: Destination) -> Rights:
+    """A digest may go to an allowed chat, to an allowed user in private, or to the owner's own Gotify."""
+    access, chat = settings.access, destination.chat
+    if destination.platform == "gotify":
+        if chat not in settings.gotify:
+            raise RefusedError(f"There is no {destination}: add [gotify.{chat}] to the settings.")
+    elif chat not in (*access.chats, *access.users, *access.admins):
+        raise RefusedError(f"{destination} may not see any data: add {chat} to access.chats.")
+    return Rights()
 
 
 def _how_to_be_allowed(incoming: Incoming) -> str:

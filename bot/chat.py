@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from adapters.messages import Incoming
+from adapters.messages import Incoming, Reply
 from adapters.prompt import confirm, is_interactive, typed_lines, unless_interrupted
 from adapters.terminal import Terminal
 from agent.errors import RowcallError
@@ -14,8 +14,9 @@ from agent.question import Rights
 from agent.read.glossary import Glossary
 from bot.commands import Commands
 from bot.demo.database import DESCRIPTION, build_demo
+from bot.demo.digest import demo_digest
 from bot.settings import Settings
-from bot.wiring import open_services
+from bot.wiring import make_reporter, open_services
 
 
 async def run_demo(settings: Settings, *, use_models: bool) -> None:
@@ -24,6 +25,11 @@ async def run_demo(settings: Settings, *, use_models: bool) -> None:
         build_demo(file)
         Terminal().say(f"{DESCRIPTION}. All of it is made up.", "bold")
         demo = settings.on_database(str(file), DESCRIPTION).model_copy(update={"glossary": Glossary()})
+        async with open_services(demo, use_models=False) as services:
+            print()
+            for page in await demo_digest(make_reporter(demo, services), demo.timezone):
+                Terminal().show(Reply(page=page))
+            print()
         await run_chat(demo, use_models=use_models)
 
 

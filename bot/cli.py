@@ -24,6 +24,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+digest = typer.Typer(help="List, preview and send digests and alerts.", no_args_is_help=True)
+app.add_typer(digest, name="digest")
+
 Config = Annotated[Path | None, Option(metavar="FILE", help="The settings, if not ./rowcall.toml.")]
 Database = Annotated[
     str | None,
@@ -94,11 +97,35 @@ def sql(
 
 @app.command()
 def serve(db: Database = None, config: Config = None) -> None:
-    """Answer in Slack and Telegram, until stopped."""
+    """Answer in Slack and Telegram, and send digests and alerts, until stopped."""
     from bot.serve import run_server
 
     start_logging(server=True)
     _run(run_server(_settings(config, db)))
+
+
+@digest.command("list")
+def list_digests(config: Config = None) -> None:
+    """Show each one, its next three runs, and how its last delivery went."""
+    from bot import digest_cli
+
+    _run(digest_cli.list_digests(_settings(config)))
+
+
+@digest.command()
+def preview(name: str, config: Config = None) -> None:
+    """Show what one would say now, and send nothing."""
+    from bot import digest_cli
+
+    _run(digest_cli.preview(_settings(config), name))
+
+
+@digest.command()
+def send(name: str, config: Config = None) -> None:
+    """Send one now, besides its schedule."""
+    from bot import digest_cli
+
+    _run(digest_cli.send(_settings(config), name))
 
 
 def main() -> None:

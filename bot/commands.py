@@ -4,6 +4,7 @@ import logging
 import re
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
@@ -15,6 +16,10 @@ from agent.cache.store import Cache
 from agent.errors import RowcallError
 from agent.plan.plan import Plan
 from agent.question import Question, Rights
+from bot.digest_syntax import read_command
+
+if TYPE_CHECKING:
+    from bot.digest_commands import DigestCommands
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +29,7 @@ OFFERS = (
     Offer("sql", "see the last answer's query"),
     Offer("fresh", "ask it again, for fresh data"),
     Offer("forget", "drop its remembered query, if it was wrong"),
+    Offer("digest", "see how to set up digests and alerts"),
 )
 
 
@@ -41,11 +47,19 @@ class Memory(BaseModel, frozen=True):
 class Commands:
     agent: Agent
     cache: Cache
+    digests: "DigestCommands | None" = None
 
     async def respond(self, incoming: Incoming, rights: Rights, send: Send) -> None:
         """Always replies, whatever fails."""
         try:
-            await _Turn(self.agent, self.cache, incoming, rights, send).take()
+            if not (command := read_command(incoming.text)):
+                await _Turn(self.agent, self.cache, incoming, rights, send).take()
+            elif self.digests:
+                await self.digests.respond(command, incoming, rights, send)
+            else:
+                await send(
+                    Reply("Digests are made in the settings file, Slack or Telegram: see `rowcall digest`.")
+                )
         except RowcallError as error:
             await send(Reply(str(error)))
         except Exception:

@@ -12,6 +12,7 @@ ENV_PREFIX = "ROWCALL_"
 ANY_NAME = "NAME"  # stands for a key of the user's choice, as in `sources.NAME.url`
 
 _MANUAL = "docs/settings.md lists the settings"
+_NAMED_TABLES = ("sources", "gotify", "digests", "alerts")
 _ADVICE = {
     "tuple_type": 'write a list, like ["a", "b"]',
     "string_type": "write it in quotes",
@@ -34,7 +35,7 @@ def setting_names(annotation: Any, prefix: str = "") -> Iterator[str]:
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """The first mistake. A mistyped name comes first, since it also makes the right one look missing."""
     mistake = min(error.errors(), key=lambda mistake: mistake["type"] != "extra_forbidden")
-    path = [part for part in mistake["loc"] if isinstance(part, str)]
+    path = [part for part in mistake["loc"] if isinstance(part, str) and part != "[key]"]
     name = ".".join(path)
     if mistake["type"] == "extra_forbidden":
         nearest = _nearest(path, model)
@@ -43,8 +44,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         )
     if mistake["type"] == "missing":
         return f"The setting `{name}` is missing: add it to the settings file, or set {_variable(name)}."
-    if path[0] == "sources" and mistake["type"] == "model_type":
-        return f"The setting `{name}` is misplaced: give each source a table, [sources.NAME], with its `url`."
+    if path[0] in _NAMED_TABLES and len(path) == 2 and mistake["type"] == "model_type":
+        return f"The setting `{name}` is misplaced: put it in a table that you name, [{path[0]}.NAME]."
     if mistake["type"] in ("model_type", "dict_type"):
         return f"`{name}` is a table: write its settings below [{name}], or as {_variable(name)}__NAME."
     advice = _ADVICE.get(mistake["type"]) or mistake["msg"].removeprefix("Value error, ")
@@ -68,7 +69,7 @@ def check_variables(variables: Iterable[str], model: type[BaseModel]) -> None:
 def _nearest(path: list[str], model: type[BaseModel]) -> str | None:
     """The right name in the wrong table, or else the nearest name in this one."""
     *table, typed = path
-    names = [name.replace(ANY_NAME, table[-1]) if len(table) > 1 else name for name in setting_names(model)]
+    names = [name.replace(ANY_NAME, table[1]) if len(table) > 1 else name for name in setting_names(model)]
     here = {name.split(".")[-1]: name for name in names if name.split(".")[:-1] == table}
     anywhere = {name.split(".")[-1]: name for name in names}
     found = _closest(typed, here, 0.75) or _closest(typed, anywhere, 0.9) or _closest(typed, here, 0.5)

@@ -11,8 +11,9 @@ from agent.errors import RowcallError
 from bot.access import admit
 from bot.closing import Closing
 from bot.commands import Commands
+from bot.digest_commands import DigestCommands
 from bot.settings import Settings
-from bot.wiring import Services, open_services
+from bot.wiring import Services, open_book, open_services
 
 log = logging.getLogger(__name__)
 
@@ -21,22 +22,27 @@ GRACE_S = 3  # well inside the ten seconds that Docker allows
 
 async def run_server(settings: Settings) -> None:
     """Until a signal, or until an adapter can't go on."""
-    if not settings.slack and not settings.telegram:
+    if not (settings.slack or settings.telegram or settings.gotify):
         raise RowcallError(
-            "There is nothing to serve: add [slack] or [telegram], with its tokens, to the settings."
+            "There is nothing to serve: add [slack] or [telegram] to the settings, or [gotify.NAME]."
         )
     stop = _stop_on_signal()
-    async with open_services(settings) as services:
-        if not settings.access.users and not settings.access.chats:
+    access, takes_questions = settings.access, bool(settings.slack or settings.telegram)
+    async with open_services(settings) as services, open_book(settings, services) as book:
+        await book.adopt_settings()
+        if takes_questions and not (access.users or access.chats or access.admins):
             log.warning("Nobody may ask yet: message the bot, and add the id that it gives to access.users.")
-        closing = Closing(admit(settings.access, Commands(services.agent, services.cache).respond))
-        listeners = [asyncio.create_task(listener) for listener in _listeners(settings, closing.handle)]
+        commands = Commands(services.agent, services.cache, DigestCommands(book, access))
+        closing = Closing(admit(access, commands.respond))
+        parts = [
+            asyncio.create_task(part) for part in (*_listeners(settings, closing.handle), book.serve(GRACE_S))
+        ]
         stopping = asyncio.create_task(stop.wait())
-        warming = asyncio.create_task(_warm_up(services))
-        await asyncio.wait([*listeners, stopping], return_when=asyncio.FIRST_COMPLETED)
+        warming = asyncio.create_task(_warm_up(services, takes_questions))
+        await asyncio.wait([*parts, stopping], return_when=asyncio.FIRST_COMPLETED)
 
         closing.begin(GRACE_S)
-        tasks = [*listeners, stopping, warming]
+        tasks = [*parts, stopping, warming]
         for task in tasks:
             task.cancel()
         for outcome in await asyncio.gather(*tasks, return_exceptions=True):
@@ -63,12 +69,14 @@ def _listeners(settings: Settings, handle: Handler) -> Iterator[Coroutine[Any, A
         )
 
 
-async def _warm_up(services: Services) -> None:
+async def _warm_up(services: Services, needs_models: bool) -> None:
     """A database or Ollama that is down now may be up for the first question, so neither stops the start."""
-    for problem in (*await services.source_problems(), await services.models.problem()):
-        if problem:
-            log.warning("%s", problem)
-    await services.models.warm()
+    for problem in await services.source_problems():
+        log.warning("%s", problem)
+    if needs_models:
+        if trouble := await services.models.problem():
+            log.warning("%s", trouble)
+        await services.models.warm()
 
 
 def _stop_on_signal() -> asyncio.Event:

@@ -8,7 +8,16 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dotenv import load_dotenv
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -24,6 +33,7 @@ from agent.options import Options
 from agent.read.glossary import Glossary
 from agent.sources.source import Limits, SourceOptions
 from bot.mistakes import ENV_PREFIX, check_variables, explain
+from digests.definition import AlertOptions, DigestOptions, Name
 
 DEFAULT_FILE = Path("rowcall.toml")
 
@@ -67,6 +77,7 @@ Ids = Annotated[tuple[Annotated[str, AfterValidator(_check_id)], ...], NoDecode,
 class AccessOptions(Options):
     users: Ids = ()
     chats: Ids = ()
+    admins: Ids = ()
 
 
 class SlackOptions(Options):
@@ -78,6 +89,12 @@ class SlackOptions(Options):
 class TelegramOptions(Options):
     token: Annotated[SecretStr, _token(r"\d+:[\w-]+", "copy the whole token from @BotFather, digits first")]
     api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+
+
+class GotifyOptions(Options):
+    url: HttpUrl
+    token: Annotated[SecretStr, _token(r"[!-~]+", "copy an application's token from Gotify's Apps page")]
+    priority: int = Field(default=5, ge=0, le=10)
 
 
 class Settings(BaseSettings):
@@ -92,6 +109,7 @@ class Settings(BaseSettings):
     timezone: Annotated[ZoneInfo, BeforeValidator(_read_zone)] = Field(default_factory=str)  # type: ignore[assignment]
     data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Path("~/.rowcall")
     redis_url: SecretStr | None = None
+    store_url: SecretStr | None = None
     sources: dict[str, SourceOptions] = {}
     limits: Limits = Limits()
     models: ModelOptions = Field(default_factory=dict)  # type: ignore[assignment]  # reads OLLAMA_HOST late
@@ -99,6 +117,18 @@ class Settings(BaseSettings):
     access: AccessOptions = AccessOptions()
     slack: SlackOptions | None = None
     telegram: TelegramOptions | None = None
+    gotify: dict[str, GotifyOptions] = {}
+    digests: dict[Name, DigestOptions] = {}
+    alerts: dict[Name, AlertOptions] = {}
+
+    @field_validator("alerts")
+    @classmethod
+    def _names_are_free(
+        cls, alerts: dict[str, AlertOptions], info: ValidationInfo
+    ) -> dict[str, AlertOptions]:
+        if shared := alerts.keys() & info.data.get("digests", {}).keys():
+            raise ValueError(f"{min(shared)} is a digest's name too; rename one of them")
+        return alerts
 
     @classmethod
     def settings_customise_sources(
