@@ -20,6 +20,7 @@ from agent.plan.model.writer import Writer
 from agent.plan.parsed import parse
 from agent.plan.plan import Plan
 from agent.plan.saved import saved_plan
+from agent.read.cues import Cue
 from agent.read.reading import Reading, read
 from agent.run.database import Database
 from agent.word.answers import answered, declined
@@ -27,6 +28,8 @@ from agent.word.choices import choice_among
 from agent.word.remarks import needs_a_model, small_talk, unclear_date
 
 Readings = dict[Database, Reading]
+_FIGURES = (Cue.COUNT, Cue.HOW_MUCH, Cue.AVG, Cue.SHARE)  # never small talk, whatever a model says
+_LINKED_AT_ALL = 30
 _CLEARLY_LINKED = 150  # as much as one table, named outright
 
 
@@ -105,18 +108,15 @@ class Pipeline:
         scores = {database: sum(relevance(reading).values()) for database, reading in readings.items()}
         database, *rivals = sorted(scores, key=lambda database: -scores[database])
         own_words = readings[database]
-        if (
-            standalone
-            and scores[database] >= _CLEARLY_LINKED
-            and all(scores[r] < scores[database] for r in rivals)
-        ):
+        is_linked = scores[database] >= (_LINKED_AT_ALL if own_words.asks else _CLEARLY_LINKED)
+        if standalone and is_linked and all(scores[rival] < scores[database] for rival in rivals):
             return await self._write(own_words, database, calls)
         self.request = ""
         calls.progress("Reading your message")
         sources = [database.source for database in self.databases]
         key = database.key("intent", own_words.text, self.history, [source.name for source in sources])
         wanted = await self.shared.run(key, partial(intent, own_words.text, self.history, sources, calls))
-        if wanted.kind == "other":
+        if wanted.kind == "other" or (wanted.kind == "chat" and own_words.has(*_FIGURES)):
             return declined(own_words)
         if wanted.kind != "data":
             return small_talk(wanted.text, own_words, asks_back=wanted.kind == "unclear")

@@ -1,6 +1,7 @@
 """SQL that runs, and quietly gives another result than its writer meant."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from sqlglot import exp
 
@@ -8,6 +9,8 @@ from agent.plan.parsed import Parsed, conjuncts
 from agent.read import conventions
 from agent.run.database import Database
 from agent.sources.catalog import Kind
+
+_FROM, _TO = (exp.GT, exp.GTE), (exp.LT, exp.LTE)
 
 
 def faults(parsed: Parsed) -> Iterator[str]:
@@ -28,6 +31,15 @@ def faults(parsed: Parsed) -> Iterator[str]:
         fixed = [origin for t in equalities if t.expression.is_string and (origin := parsed.origin(t.this))]
         if len(set(fixed)) < len(fixed):
             yield "It asks one column to hold two values at once."
+        bounds = [
+            t
+            for t in conjuncts(select.args.get("where"))
+            if isinstance(t, _FROM + _TO) and t.expression.is_number
+        ]
+        for low, high in product(bounds, bounds):
+            is_range = isinstance(low, _FROM) and isinstance(high, _TO) and low.this == high.this
+            if is_range and float(low.expression.sql()) > float(high.expression.sql()):
+                yield f"No row can have both {low.sql()} and {high.sql()}."
 
 
 def _rounds_on_purpose(division: exp.Div) -> bool:

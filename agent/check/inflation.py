@@ -59,7 +59,7 @@ def _at_stake(
     for aggregate in aggregates:
         if isinstance(aggregate.this, exp.Distinct):
             continue
-        if isinstance(aggregate, exp.Sum | exp.Avg):
+        if isinstance(aggregate, exp.Sum | exp.Avg) and not _is_tally(aggregate):
             yield _aliases(aggregate, parsed), aggregate.key
         elif isinstance(aggregate, exp.Count) and len(repeated) == len(tables):
             yield set(tables), "count"
@@ -75,6 +75,13 @@ def _at_stake(
         leaves = {many for many, _ in repeated.values()} - needed
         bridges = {a for join in select.args.get("joins", ()) for a in _aliases(join, parsed) - {_of(join)}}
         yield {alias for alias, (many, _) in repeated.items() if many in leaves - bridges}, "list"
+
+
+def _is_tally(total: exp.Expr) -> bool:
+    """`sum(CASE WHEN … THEN 1 ELSE 0 END)` counts joined rows, whichever table it tests."""
+    return isinstance(total.this, exp.Case) and all(
+        branch.args["true"].is_int for branch in total.this.args["ifs"]
+    )
 
 
 def _of(join: exp.Join) -> str:
@@ -105,6 +112,9 @@ def _counted(reading: Reading) -> set[str]:
     """The table after "how many", or the only one named."""
     tables = [span for span in reading.links if all(sense.meaning is Meaning.TABLE for sense in span.best())]
     counts = [span.end for span in reading.gist if span.cue is Cue.COUNT]
-    named = [next((span for span in tables if span.start >= end), None) for end in counts]
+    nouns = [span for span in reading.links if not any(sense.values for sense in span.best())]
+    named = [next((span for span in nouns if span.start >= end), None) for end in counts]
     named = named or [*tables] * (len(tables) == 1)
-    return {sense.table for span in named if span for sense in span.best() if not sense.role}
+    return {
+        sense.table for span in named if span for sense in span.best() if not (sense.role or sense.column)
+    }

@@ -69,7 +69,8 @@ def _figures(parsed: Parsed, reading: Reading) -> Iterator[str]:
 
 
 def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
-    high, low = _cues(reading, *HIGH), _cues(reading, *LOW)
+    spoken = {word for column in parsed.columns(parsed.tree) for word in stems(column.name)}
+    high, low = ([s for s in _cues(reading, *cues) if not stems(s.text) <= spoken] for cues in (HIGH, LOW))
     tree = parsed.tree
     orders = list(tree.find_all(exp.Ordered))
     rises = bool(tree.find(exp.Max)) or any(order.args.get("desc") for order in orders)
@@ -77,7 +78,11 @@ def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
     for span in (*high, *low):
         # An adjective's direction depends on the column: the oldest has the most years or the first birthday.
         is_clear = span.text.lower() not in SCALES or len({cue for cue, _ in SCALES[span.text.lower()]}) == 1
-        is_clear &= not (high and low) and not reading.has(Cue.ASCENDING, Cue.DESCENDING)
+        is_clear &= (
+            not (high and low)
+            and not _ends_a_range(span, reading)
+            and not reading.has(Cue.ASCENDING, Cue.DESCENDING)
+        )
         by_time = span.cue in (Cue.LATEST, Cue.EARLIEST)
         if not (rises or falls):
             if not (by_time and (reading.windows or tree.find(exp.Where) or not reading.links)):
@@ -86,6 +91,11 @@ def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
             yield f'It is ordered the wrong way for "{span.text}".'
     if reading.has(Cue.DESCENDING) and not rises:
         yield "It is not in descending order."
+
+
+def _ends_a_range(span: Span, reading: Reading) -> bool:
+    """ "From the best to the lowest"."""
+    return "to" in [token.word for token in reading.tokens[max(span.start - 2, 0) : span.start]]
 
 
 def _ranks_a_rank(parsed: Parsed, orders: list[exp.Ordered]) -> bool:
@@ -102,11 +112,11 @@ def _grouping(parsed: Parsed, reading: Reading) -> Iterator[str]:
         and all(output.find(exp.AggFunc) and not output.find(exp.Window) for output in tree.selects)
     )
     if one_row and not tree.find(exp.Group, exp.Div, exp.Avg):
-        gist = reading.gist
+        gist, words = reading.gist, reading.lexicon.names.words
         for span, following in zip(gist, (*gist[1:], gist[-1]), strict=True):
-            if span.cue in (Cue.GRAIN, Cue.TREND, Cue.BREAKDOWN) or (
-                span.cue is Cue.EACH and following.senses
-            ):
+            names_a_table = any(stems(span.text) <= stems(" ".join(words(t.name))) for t in parsed.tables)
+            arranges = span.cue in (Cue.GRAIN, Cue.TREND, Cue.BREAKDOWN) and not names_a_table
+            if arranges or (span.cue is Cue.EACH and following.senses):
                 yield f'It gives one figure, but "{span.text}" asks for several.'
     compares = len([span for span in reading.gist if span.window]) > 1 and reading.has(Cue.VERSUS)
     if compares and one_row and len(list(tree.find_all(exp.AggFunc))) == 1:

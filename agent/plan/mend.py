@@ -14,8 +14,8 @@ from agent.plan.parsed import Parsed, extent, splice
 from agent.plan.spelling import literal, quote, table_name
 from agent.read import conventions
 from agent.read.lexicon import Lexicon
-from agent.read.senses import LOOSE
-from agent.read.words import singular, squash
+from agent.read.senses import LOOSE, PARTIAL, Meaning
+from agent.read.words import name_words, singular, squash
 from agent.sources.catalog import Column, Kind, Table
 
 Edits = dict[tuple[int, int], str]
@@ -114,7 +114,9 @@ def _column_names(parsed: Parsed, lexicon: Lexicon) -> Edits:
                 edits[_span(node.args["table"])] = quote(_written(stored[alias][0], dialect), dialect)
         elif len(stored) == len(sources) and not _is_outer(node, parsed):
             owners = [
-                (s, column) for s, table in stored.values() if (column := _column_like(table, node.name))
+                (s, column)
+                for s, table in stored.values()
+                if (column := _column_like(table, node.name, lexicon))
             ]
             owners = [
                 o for o in owners if node.table.lower() in (o[0].alias_or_name.lower(), o[0].name.lower())
@@ -150,8 +152,13 @@ def _is_outer(node: exp.Column, parsed: Parsed) -> bool:
     return False
 
 
-def _column_like(table: Table, name: str) -> Column | None:
+def _column_like(table: Table, name: str, lexicon: Lexicon) -> Column | None:
+    """Another spelling, or the name less a prefix: `age` for `pet_age`."""
     alike = [column for column in table.columns if _loosely(column.name) == _loosely(name)]
+    senses = (sense for sense in lexicon.find(name_words(name)) if sense.meaning is Meaning.COLUMN)
+    shortened = {s.column for s in senses if s.column and s.table == table.key and s.cost <= PARTIAL}
+    if not alike and _loosely(name) not in ("id", "name"):  # those would fit too many
+        alike = [column for column in shortened if _loosely(column.name).endswith(_loosely(name))]
     return alike[0] if len(alike) == 1 else None
 
 

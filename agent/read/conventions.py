@@ -3,27 +3,33 @@
 import re
 
 from agent.read.thesaurus import is_person
-from agent.read.words import is_past, name_words, singular, stem, stems
+from agent.read.words import is_past, name_words, singular, stem, stems, verb_of
 from agent.sources.catalog import Column, Kind, Table
 
 TIME_WORDS = stems("at on date time datetime timestamp ts dt utc epoch unix ms when")
-_CREATION = stems("created inserted added ctime creation createdat")
+_CREATION = stems("created inserted added ctime creation")
 _OCCURRENCE = stems("start starts begin occurred happened scheduled recorded logged taken measured issued")
 _ASIDE = stems(
-    "updated modified changed deleted birth dob last due expires expiry end until next synced mtime"
+    "updated modified changed deleted birth dob last due expires expiry end until next synced mtime back "
+    "deadline promised expected estimated"
 )
+_PLANS = stems("scheduled planned expected estimated promised")
+_COUNTERS = stems("count views likes downloads plays clicks hits visits stock balance")
 _DELETION = stems("deleted discarded trashed removed")
-_MONEY = stems("amount total cents price cost fee revenue paid spent charge salary fare")
+_MONEY = stems("amount total cents price cost fee revenue paid spent charge salary fare mrr rent")
 _ADDITIVE = stems(
-    "amount total cents cost fee revenue spent quantity qty count num number sales bytes size duration "
+    "amount total cents cost fee revenue mrr spent quantity qty count num number sales bytes size duration "
     "minutes seconds hours ms distance km points units views population"
 )
 _NOT_ADDITIVE = stems("unit price rate ratio percent avg average per max min limit")
-_SALES = stems("order sale invoice payment purchase")
-_VOID = stems("cancelled void voided failed refunded declined draft")
+_SALES = stems("order sale invoice payment donation")
+_VOID = stems("cancelled void voided failed refunded declined draft pending expired abandoned")
 _LABELS = ("name", "fullname", "displayname", "title", "subject", "label", "hostname", "username")
 _WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code")
-_CODED = re.compile(r"\b(\d+|[A-Z]{1,3})\s*[=:]\s*([^\W\d][\w -]*?)\s*(?=[,;.()]|\s\w+\s*[=:]|$)")
+_CODED = re.compile(
+    r"(?<![\w-])(-?\d+(?=\s*[=:])|[A-Z]{1,3}(?=\s*[=:])|[A-Z](?= [a-z]+(?:,|$)))"
+    r"\s*[=:]?\s*([^\W\d][\w -]*?)\s*(?=[,;.()]|\s-?\w+\s*[=:]|$)"
+)
 
 
 def is_numeric(column: Column) -> bool:
@@ -43,7 +49,7 @@ def is_money(column: Column) -> bool:
 
 
 def is_state(column: Column) -> bool:
-    return bool(stems(column.name) & stems("status state"))
+    return bool(stems(column.name) & stems("status state stage"))
 
 
 def is_year(column: Column) -> bool:
@@ -65,11 +71,37 @@ def is_creation(column: Column) -> bool:
 
 def is_milestone(column: Column) -> bool:
     """A time that is set once something has happened to the row: `shipped_at`."""
-    return column.kind is Kind.TIME and any(map(is_past, name_words(column.name))) and not is_creation(column)
+    is_done = any(map(is_past, name_words(column.name))) and not stems(column.name) & _PLANS
+    return column.kind is Kind.TIME and is_done and not is_creation(column)
+
+
+def is_counter(column: Column) -> bool:
+    """A running figure, which holds no history."""
+    return bool(stems(column.name) & _COUNTERS or stems(column.comment) & stems("counter lifetime running"))
+
+
+def is_whole_flag(column: Column) -> bool:
+    """A yes or no that is stored as 1 or 0."""
+    words = name_words(column.name)
+    named_so = words[:1] in (("is",), ("has",)) or words in (("enabled",), ("active",))
+    return column.kind is Kind.INTEGER and named_so and not coded_values(column)
+
+
+def is_bookkeeping(table: Table) -> bool:
+    """A framework's record of its own migrations."""
+    return bool(
+        re.search(r"migration|schema_history|sequelizemeta|ar_internal|alembic|changelog", table.name, re.I)
+    )
+
+
+def has_occasion(table: Table) -> bool:
+    """Its rows say when they take place, apart from when they were entered."""
+    return any(stems(column.name) & _OCCURRENCE for column in time_columns(table))
 
 
 def holds_people(table: Table) -> bool:
-    return any(is_person(word) for word in name_words(table.name)[-1:])
+    names = {"".join(name_words(column.name)) for column in table.columns}
+    return any(map(is_person, name_words(table.name)[-1:])) or {"firstname", "lastname"} <= names
 
 
 def coded_values(column: Column) -> dict[str, str | int]:
@@ -77,7 +109,7 @@ def coded_values(column: Column) -> dict[str, str | int]:
     pairs = _CODED.findall(column.comment)
     if len(pairs) < 2 or column.kind not in (Kind.INTEGER, Kind.TEXT):
         return {}
-    return {label: int(code) if is_numeric(column) and code.isdigit() else code for code, label in pairs}
+    return {label: int(code) if is_numeric(column) and code[-1].isdigit() else code for code, label in pairs}
 
 
 def labels(table: Table) -> tuple[Column, ...]:
@@ -119,14 +151,12 @@ def money_columns(table: Table) -> list[Column]:
 def time_columns(table: Table) -> list[Column]:
     """When a row "is", if the question has no verb to say. More than one means that it is unclear."""
     times = [c for c in table.columns if c.kind is Kind.TIME and not stems(c.name) & _ASIDE]
-    own = TIME_WORDS | stems(table.name) | {stem("of")}
+    own = TIME_WORDS | stems(table.name) | {"of", *map(verb_of, name_words(table.name))}
     named = [c for c in times if stems(c.name) <= own]
     occurring = [c for c in times if stems(c.name) & _OCCURRENCE and not c.nullable]
     created = [c for c in times if is_creation(c)]
-    required = [c for c in times if not c.nullable]
-    return (
-        named or occurring or (required if set(created) <= set(required) and required else created) or times
-    )
+    required = [c for c in times if not c.nullable and c not in created]
+    return named or occurring or [*filter(is_milestone, required)] or required + created or times
 
 
 def is_happening(table: Table) -> bool:

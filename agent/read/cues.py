@@ -20,6 +20,7 @@ class Cue(Enum):
     OR = auto()
     NOT = auto()
     VERSUS = auto()
+    HOW = auto()  # opens a comparison or a breakdown
     COUNT = auto()
     HOW_MUCH = auto()
     SUM = auto()
@@ -63,7 +64,7 @@ class Cue(Enum):
 
 GREETINGS = (
     "hi, hey, hello, yo, hiya, good morning, good afternoon, good evening, thanks, thank you, thx, ty, "
-    "cheers, ok, okay, cool, great, nice, lol, bye, bot"
+    "cheers, ta, morning, afternoon, ok, okay, cool, great, nice, lol, bye, bot"
 )
 GRAINS = {
     "hour": "hourly, hour by hour",
@@ -73,7 +74,7 @@ GRAINS = {
     "quarter": "quarterly, quarter by quarter",
     "year": "yearly, annual, annually, year by year",
 }
-_VERBS = "appear attend correspond feature offer operate participate perform play produce provide serve work".split()
+_VERBS = "appear attend cover feature handle offer operate perform play produce provide serve work".split()
 _PHRASES = {
     Cue.FILLER: f"{GREETINGS}, the, a, an, all, all of, any, some, our, we, us, you, i, do, does, did, there, "
     "please, pls, plz, can, could, would, will, just, quick, quickly, quick question, so, so far, ever, "
@@ -81,9 +82,12 @@ _PHRASES = {
     "'ve, 'd, 'll, 'm, know, want to, like to, wondering, curious, all time, of all time, to date, "
     "in the database, in the db, in the system, on record, on file, recorded, listed, corresponding, "
     "respective, respectively, information, info, details, data, records, rows, entries, table, "
-    "anything, information about, info about, details about, when you get a sec, numbers, stuff, things, one, ones, either, only, then, again, roughly, btw, for me, result, results",
+    "anything, everything, information about, info about, details about, when you get a sec, numbers, "
+    "stuff, things, one, ones, either, only, then, again, roughly, btw, for me, result, results, u, "
+    "for both, give me both, give both, both numbers, give me both totals, rn, weve, single, would you mind, sorry to bother you, sorry to bug you, any idea, something, dr, mr, mrs, on the books, lined up",
     Cue.LINK: "in, on, at, for, from, to, into, via, through, thru, during, over, within, across, among, "
-    "under, that, which, who, whose, where, as, get, got, gotten, getting, receive, received, make, made, "
+    "under, that, which, who, whose, where, as, get, gets, got, gotten, getting, receive, received, make, "
+    "makes, made, collect, collected, bring in, brings in, brought in, earn, earned, sitting in, coming up, "
     "come, came, come in, came in, coming, place, placed, belong, belongs, belonging, associated, related, "
     "located, based, live, lives, living, happen, happened, occur, occurred, took place, done, "
     "held, marked, involved, go, went, take, took, taken, put, left by, given, gave",
@@ -97,7 +101,7 @@ _PHRASES = {
     Cue.THEIR: "their, its, his, her, they, it, them, he, she",
     Cue.THOSE: "those, these, of those, of these, of them",
     Cue.SHOW: "show, show me, list, list of, list out, give, give me, gimme, find, find out, tell me, display, "
-    "return, get me, get, fetch, pull, pull up, bring up, look up, see, check, print, provide, report, "
+    "checking, return, get me, get, fetch, pull, pull up, bring up, look up, see, check, print, provide, report, "
     "what, whats, which, need, want, remind me, let me know, compute, calculate, identify, retrieve",
     Cue.WHO: "who, whos",
     Cue.WHEN: "when, what time",
@@ -107,10 +111,11 @@ _PHRASES = {
     Cue.NOT: "not, no, non, never, without, excluding, except, except for, other than, outside, outside of, "
     "!=, <>, missing, zero",
     Cue.VERSUS: "vs, versus, compare, compared, compare to, compared to, compared with, compare with, "
-    "against, how do, how does, how did",
+    "against, v",
+    Cue.HOW: "how do, how does, how did, how has, how have",
     Cue.COUNT: "how many, number of, numbers of, count, counts, count of, #, # of, no of, no . of, num, num of, "
-    "total number of, total count, total count of, count the number of, volume of, headcount",
-    Cue.HOW_MUCH: "how much, how much money",
+    "total number of, total count, total count of, count the number of, volume, volume of, headcount",
+    Cue.HOW_MUCH: "how much, how much money, how much cash",
     Cue.SUM: "total, totals, sum, sum of, combined, altogether, in total, overall, total amount of",
     Cue.AVG: "average, avg, mean, on average",
     Cue.SHARE: "percentage of, percent of, % of, pct of, share of, proportion of",
@@ -132,8 +137,8 @@ _PHRASES = {
     Cue.HIGHEST: "highest, largest, biggest, greatest, maximum, max, peak",
     Cue.LOWEST: "lowest, smallest, minimum, min",
     Cue.COMMONEST: "most common, most frequent, most popular, most used, commonest, most commonly used, "
-    "most often, main, most frequently, most frequently used",
-    Cue.RAREST: "least common, least frequent, least popular, least used, rarest",
+    "busiest, # 1, no . 1, number 1, number one, most often, main, most frequently, most frequently used",
+    Cue.RAREST: "least common, least frequent, least popular, least used, rarest, quietest",
     Cue.LATEST: "latest, newest, most recent, most recently, last, recent",
     Cue.EARLIEST: "earliest, first, oldest",
     Cue.SORT: "sort, sorted, ordered, sort by, sorted by, order by, ordered by, in order of, order of, ranked by, "
@@ -169,19 +174,23 @@ _SCALES = (
     ("age", "older than/oldest/eldest", "younger than/youngest"),
     ("birth date, birth, birth year", "younger than/youngest", "older than/oldest/eldest"),
     (
-        "price, cost, fee",
+        "price, cost, fee, hourly rate",
         "more expensive than/most expensive/priciest",
         "cheaper than/cheapest/least expensive",
     ),
-    ("duration, length, minute, second", "longer than/longest", "shorter than/shortest"),
+    (
+        "duration, length, minute, second, word count, page count, pages",
+        "longer than/longest",
+        "shorter than/shortest",
+    ),
     ("height", "taller than/tallest", "shorter than/shortest"),
     ("weight", "heavier than/heaviest", "lighter than/lightest"),
     ("speed", "faster than/fastest", "slower than/slowest"),
     ("duration, latency", "slower than/slowest", "faster than/fastest/quickest"),
     ("distance", "further than/furthest/farthest", "nearer than/nearest"),
     ("temperature", "hotter than/hottest/warmest", "colder than/coldest"),
-    ("size, area, capacity", "bigger than/larger than/biggest/largest", "smaller than/smallest"),
-    ("rating", "best rated/top rated/most highly rated", "worst rated"),
+    ("size, area, square feet, capacity", "bigger than/larger than/biggest/largest", "smaller than/smallest"),
+    ("rating", "best rated/top rated/best ratings/best reviews", "worst rated/worst ratings/worst reviews"),
 )
 SCALES: dict[str, list[tuple[Cue, str]]] = {}
 for _names, _more, _less in _SCALES:
@@ -194,3 +203,14 @@ GLUE = frozenset({Cue.FILLER, Cue.LINK, Cue.RELATES, Cue.OF, Cue.IS, Cue.HAVE, C
 HIGH = frozenset({Cue.TOP, Cue.MOST, Cue.HIGHEST, Cue.COMMONEST, Cue.LATEST})
 LOW = frozenset({Cue.BOTTOM, Cue.FEWEST, Cue.LOWEST, Cue.RAREST, Cue.EARLIEST})
 RANKS = HIGH | LOW
+ASKING = RANKS | {
+    Cue.SHOW,
+    Cue.WHO,
+    Cue.WHEN,
+    Cue.COUNT,
+    Cue.HOW_MUCH,
+    Cue.SUM,
+    Cue.AVG,
+    Cue.SHARE,
+    Cue.GRAIN,
+}

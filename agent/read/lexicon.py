@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -11,18 +12,21 @@ from rapidfuzz.distance import OSA
 from agent.read import conventions
 from agent.read.cues import CUE_WORDS
 from agent.read.glossary import Glossary
-from agent.read.names import Names
+from agent.read.names import MILLISECONDS, Names
 from agent.read.paths import Paths
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.stored import StoredValues
 from agent.read.thesaurus import is_english, key, synonyms, vocabulary
-from agent.read.words import name_words, singular, squash, stem, stems
+from agent.read.times import TIME_SPELLINGS
+from agent.read.words import name_words, singular, squash, stem, stems, verb_of
 from agent.sources.catalog import Catalog, Column, Kind, Table
 
 FEW_VALUES = 30  # up to here a column's values are a vocabulary, such as states, and not just data
+_FEW_ROWS = 8  # a table this short is a list of kinds
 _YES = {"y", "t", "yes", "true", "1"}
 _NO = {"n", "f", "no", "false", "0"}
 _DEEDS = {"author": "wrote", "writer": "wrote", "assignee": "assigned", "recipient": "sent"}
+_OPPOSITES = {"disabled": ("enabled", "active"), "failed": ("success", "ok"), "open": ("resolved", "closed")}
 _FLAG_WORDS = {"is", "has", "was", "if", "flag", "yn"}
 
 
@@ -33,11 +37,9 @@ class Lexicon:
         self.paths = Paths(catalog)
         self.stored = StoredValues(catalog)
         self.names = Names(catalog)
-        self.described: dict[str, set[str]] = defaultdict(
-            set
-        )  # the tables whose names or comments use a stem
+        self.described: dict[str, set[str]] = defaultdict(set)  # by stem, the tables that use it anywhere
         self._phrases: dict[str, dict[Sense, float]] = defaultdict(dict)
-        self._spellings = set(CUE_WORDS)
+        self._spellings = {*CUE_WORDS, *TIME_SPELLINGS}
         for table in catalog.tables.values():
             self._add_table(table)
         self._add_glossary()
@@ -48,19 +50,24 @@ class Lexicon:
         names_a_table = any(sense.meaning is Meaning.TABLE and sense.cost < PARTIAL for sense in found)
         for synonym, distance in self._synonyms(words).items():
             for sense in self._literal(synonym):
-                outranked = (names_a_table and sense.meaning is Meaning.TABLE) or (
-                    sense.role and distance > LOOSE
-                )
-                if sense.cost < LOOSE and not outranked:
+                outranked = names_a_table and sense.meaning is Meaning.TABLE
+                too_far = distance > LOOSE and (sense.role or sense.values)
+                if sense.cost < LOOSE and not outranked and not too_far:
                     found.append(replace(sense, cost=sense.cost + distance))
+        for other in _OPPOSITES.get(" ".join(words), ()):
+            states = [
+                s for s in self._literal(stem(other)) if s.values == (True,) or s.meaning is Meaning.EVENT
+            ]
+            found += [replace(sense, negated=True, cost=PARTIAL) for sense in states]
         return found
 
     def correct(self, word: str) -> str | None:
-        """The one word of the schema that this is a slip of the fingers for."""
+        """The one known word that this is a slip of the fingers for, or is short for."""
         if len(word) < 5 or not word.isalpha() or word in self._spellings or word in vocabulary():
             return None
         near = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
-        candidates = {stem(spelling): spelling for spelling, _, _ in sorted(near)}
+        longer = (spelling for spelling in self._spellings if spelling.startswith(singular(word)))
+        candidates = {stem(spelling): spelling for spelling in sorted([s for s, _, _ in near] or longer)}
         return candidates.popitem()[1] if len(candidates) == 1 and not is_english(word) else None
 
     def time_columns(self, table: Table) -> list[Column]:
@@ -72,6 +79,12 @@ class Lexicon:
     def unit(self, column: Column) -> str:
         units = (unit for name, unit in self.glossary.units.items() if self._column(name) is column)
         return next(units, "cents" if conventions.is_cents(column) else "")
+
+    def divisor(self, column: Column, unit: str = "") -> Fraction:
+        """From what is stored to what is shown."""
+        if unit and (length := self.names.of_length(column)):
+            return Fraction(MILLISECONDS[unit], length[1])
+        return Fraction(100 if self.unit(column) == "cents" else 1)
 
     def _literal(self, phrase: str) -> list[Sense]:
         return [replace(sense, cost=cost) for sense, cost in self._phrases.get(phrase, {}).items()]
@@ -85,8 +98,8 @@ class Lexicon:
                 found.setdefault(" ".join(sorted(rest + synonym.split())), distance)
         return found
 
-    def _add(self, words: Sequence[str], sense: Sense, cost: float) -> None:
-        self._spellings.update(words)
+    def _add(self, words: Sequence[str], sense: Sense, cost: float, is_word: bool = True) -> None:
+        self._spellings.update(words if is_word else ())
         for phrase in {key(words), stem("".join(words))} - {""}:
             senses = self._phrases[phrase]
             senses[sense] = min(cost, senses.get(sense, cost))
@@ -98,6 +111,8 @@ class Lexicon:
             self._spellings.update(word + "s" for word in words[-1:])
             self._add_deed(words, whole)
         self._add([*table.key.split("."), "table"], whole, 0)
+        if conventions.is_bookkeeping(table):
+            return
         for column, words, cost in self.names.of_columns(table):
             self._add(words, Sense(Meaning.COLUMN, table.key, column), cost)
             if words[-1:] == ("by",):  # who it was "directed by" is its director
@@ -111,6 +126,8 @@ class Lexicon:
             self._add(["full", "name"], name, PARTIAL)
         if len(table.primary_key) == 1:
             self._add(["id"], Sense(Meaning.COLUMN, table.key, table.column(table.primary_key[0])), PARTIAL)
+        if len(money := conventions.money_columns(table)) == 1:
+            self._add(["amount"], Sense(Meaning.COLUMN, table.key, money[0]), PARTIAL)
         if takings := conventions.takings(table):
             for word in ("revenue", "sales", "spend"):
                 self._add([word], Sense(Meaning.COLUMN, table.key, takings, term="revenue"), PARTIAL)
@@ -122,8 +139,8 @@ class Lexicon:
         """An editor is who "edited", a subscriber who "subscribed"."""
         if len(words) == 1 and (agent := re.fullmatch(r"(\w{4,})[eo]rs?", words[0])):
             self._add([agent[1] + "ed"], sense, LOOSE)
-        if len(words) == 1 and (deed := _DEEDS.get(singular(words[0]))):
-            self._add([deed], sense, LOOSE)
+        if len(words) == 1 and (deed := _DEEDS.get(singular(words[0])) or verb_of(words[0])):
+            self._add([deed], sense, LOOSE, is_word=False)
 
     def _add_column(self, column: Column) -> None:
         join = self.paths.reference(column.table, column.name)
@@ -137,14 +154,28 @@ class Lexicon:
             event, words = Sense(Meaning.EVENT, column.table, column), self.names.of_event(column)
             self._add(words, event, TRIMMED)
             self._add([word for word in words if stem(word) not in stems(column.table)], event, TRIMMED)
+            if len(words) == 1 and conventions.is_milestone(column):  # what was delivered is a delivery
+                for ending in ("y", "ment", "al", "ion"):
+                    self._add([stem(words[0]) + ending], event, TRIMMED, is_word=False)
+        self._add_values(column, is_reference=bool(join))
+        if length := self.names.of_length(column):
+            rest = [word for word in length[0] if word != "duration"]
+            for unit in ("time", "seconds", "minutes", "hours"):
+                measure = Sense(Meaning.COLUMN, column.table, column, unit=unit if unit != "time" else "")
+                if MILLISECONDS.get(unit) != length[1]:
+                    self._add([*rest, unit], measure, PARTIAL if unit != "time" else LOOSE)
+
+    def _add_values(self, column: Column, is_reference: bool) -> None:
         value = Sense(Meaning.VALUE, column.table, column)
         held = {squash(text) for text in column.values}
         flag = [word for word in self.names.words(column.name) if word not in _FLAG_WORDS]
         if column.kind is Kind.BOOLEAN:
             self._add(flag, replace(value, values=(True,)), 0)
+        elif conventions.is_whole_flag(column):
+            self._add(flag, replace(value, values=(1,)), 0)
         elif column.all_values and held & _YES and held & _NO and held <= _YES | _NO:
             self._add(flag, replace(value, values=tuple(v for v in column.values if squash(v) in _YES)), 0)
-        elif len(column.values) <= FEW_VALUES and column.repeats and not join:
+        elif len(column.values) <= (FEW_VALUES if column.repeats else _FEW_ROWS) and not is_reference:
             for text in column.values:
                 if len(text) > 1 or stems(column.name) & stems("sex gender"):
                     words = name_words(text)

@@ -8,12 +8,13 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
-from agent.read.cues import CUE_WORDS, CUES, GLUE, SCALES, Cue
+from agent.read import conventions
+from agent.read.cues import ASKING, CUE_WORDS, CUES, GLUE, SCALES, Cue
 from agent.read.lexicon import Lexicon
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.times import find_windows
 from agent.read.window import Window
-from agent.read.words import Token, is_past, name_words, plain, stem, tokenize
+from agent.read.words import Token, is_doer, is_past, is_plural, name_words, plain, stem, tokenize
 from agent.sources.catalog import Kind
 
 _LONGEST_NAME = 5
@@ -82,6 +83,11 @@ class Reading:
         known = {index for span in self.gist for index in range(span.start, span.end)}
         return [token for index, token in enumerate(self.tokens) if index not in known]
 
+    @property
+    def asks(self) -> bool:
+        """Whether it is worded as a question for data."""
+        return any(span.window or span.cue in ASKING for span in self.gist)
+
     def has(self, *cues: Cue) -> bool:
         return any(span.cue in cues for span in self.gist)
 
@@ -140,25 +146,36 @@ def _spans(text: str, tokens: list[Token], lexicon: Lexicon, now: datetime) -> I
             if not token.quoted:
                 yield from _cues(span, " ".join(token.word for token in run), lexicon)
             if senses := _names(run, lexicon) + _values(span, run, lexicon):
-                yield replace(span, senses=_cheapest(senses))
+                yield replace(span, senses=_cheapest(_without_echoes(senses, run[-1].word)))
 
 
 def _cues(span: Span, phrase: str, lexicon: Lexicon) -> Iterator[Span]:
     for cue in CUES.get(phrase, ()):
         yield replace(span, cue=cue)
-    for cue, names in SCALES.get(phrase, ()):
-        found = [sense for name in names.split(", ") for sense in lexicon.find(name.split())]
-        columns = [s for s in found if s.meaning is Meaning.COLUMN and s.cost <= LOOSE + PARTIAL / 2]
-        yield replace(span, cue=cue, senses=_cheapest(columns))
+    scales = [(cue, _scale_columns(names, lexicon)) for cue, names in SCALES.get(phrase, ())]
+    for cue, columns in [scale for scale in scales if scale[1]] or scales:
+        yield replace(span, cue=cue, senses=columns)
+        if columns:  # the column may be named outright: "the slowest by wait"
+            yield replace(span, cue=cue)
+
+
+def _scale_columns(names: str, lexicon: Lexicon) -> tuple[Sense, ...]:
+    found = [sense for name in names.split(", ") for sense in lexicon.find(name.split())]
+    return _cheapest([s for s in found if s.meaning is Meaning.COLUMN and s.cost <= LOOSE + PARTIAL / 2])
 
 
 def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
     if len(run) > _LONGEST_NAME or run[0].quoted or not all(token.word[0].isalnum() for token in run):
         return []
     words = [word for token in run for word in _words(token)]
-    if {words[0], words[-1]} & {"of", "the"} or (len(run) == 1 and run[0].number is not None):
+    if {words[0], words[-1]} & {"of", "the", "at"} or (len(run) == 1 and run[0].number is not None):
         return []
+    if words == ["times"] or (is_plural(words[0]) and words[1:3] == ["of", "the"]):
+        return []  # "forms of the type A" are not form types
     senses = _without_rivals_of_a_table(lexicon.find(words))
+    if is_plural(words[-1]) and not is_doer(words[-1]):  # "deploys" are not those who deployed
+        things = [s for s in senses if not (s.role and s.role.child_columns[0].lower().count("by"))]
+        senses = things if any(sense.meaning is Meaning.TABLE for sense in things) else senses
     if len(words) == 1 and words[0] in CUE_WORDS:
         senses = [s for s in senses if s.cost < LOOSE or (s.meaning is Meaning.EVENT and is_past(words[0]))]
     for prefix in _OPPOSITES if not senses else ():
@@ -176,16 +193,29 @@ def _without_rivals_of_a_table(senses: list[Sense]) -> list[Sense]:
         return senses
     rivals = []
     for sense in senses:
-        if (
-            sense.meaning is Meaning.COLUMN
-            and sense.column
-            and sense.column.kind is Kind.TEXT
-            and not sense.cost
-        ):
+        is_text = sense.meaning is Meaning.COLUMN and sense.column and sense.column.kind is Kind.TEXT
+        if is_text and not sense.cost:
             rivals.append(replace(sense, cost=PARTIAL))
         elif sense.meaning in (Meaning.VALUE, Meaning.EVENT) and sense.cost < LOOSE:
             rivals.append(sense)
     return tables + rivals
+
+
+def _without_echoes(senses: list[Sense], word: str) -> list[Sense]:
+    """A table's first state often echoes its name, but not all bookings are still "booked"."""
+    tables = {sense.table for sense in senses if sense.meaning is Meaning.TABLE and not sense.role}
+    is_general = is_plural(word) or is_past(word)
+    return [
+        sense
+        for sense in senses
+        if not (
+            is_general
+            and sense.table in tables
+            and sense.values
+            and sense.column
+            and conventions.is_state(sense.column)
+        )
+    ]
 
 
 def _words(token: Token) -> tuple[str, ...]:
@@ -204,7 +234,7 @@ def _values(span: Span, run: list[Token], lexicon: Lexicon) -> list[Sense]:
         # "us" and "on" are words before they are values, unless they are written as values.
         marked = span.text != span.text.lower() and span.start > 0 and span.text != "I"
         if not marked and all(_is_glue(token.word) for token in run):
-            return []
+            return [s for s in lexicon.stored.find(span.text) if s.column and conventions.is_state(s.column)]
     return lexicon.stored.find(span.text) or lexicon.stored.by_shape(span.text)
 
 

@@ -33,4 +33,5 @@ class Sense:
     role: Join | None = None  # the reference by which a table is meant: "editor" for a row of users
     term: str = ""  # a glossary term's name
     sql: str = ""  # and its definition
+    unit: str = ""  # that a length of time is asked for in
     cost: float = 0

@@ -7,10 +7,10 @@ from dataclasses import replace
 from agent.read import conventions
 from agent.read.senses import LOOSE, TRIMMED, Meaning, Sense
 from agent.read.thesaurus import country_spellings, is_person
-from agent.read.words import name_words, singular, squash, stems
+from agent.read.words import name_words, singular, squash
 from agent.sources.catalog import Catalog, Column, Table
 
-_COUNTRY = stems("country nation nationality citizenship")
+_COUNTRY = re.compile("country|^nation|citizenship", re.IGNORECASE)
 
 
 def shape(text: str) -> str:
@@ -29,7 +29,7 @@ class StoredValues:
         self._shapes: dict[str, list[Column]] = defaultdict(list)
         for table in catalog.tables.values():
             for column in table.columns:
-                if column.values:
+                if column.values and not conventions.is_bookkeeping(table):
                     self._add(table, column)
 
     def _add(self, table: Table, column: Column) -> None:
@@ -53,12 +53,13 @@ class StoredValues:
             return []
         if found := self._whole.get(squashed):
             return _senses(found, 0)
-        if found := self._whole.get(singular(squashed)) or self._whole.get(squashed + "s"):
+        other_number = self._whole.get(singular(squashed)) or self._whole.get(squashed + "s")
+        if found := other_number if len(squashed) > 2 else None:
             return _senses(found, TRIMMED)
         if len(squashed) > 2 or text.isupper() or squashed == "uk":
             spellings = country_spellings().get(squashed, ())
             found = [entry for spelling in spellings for entry in self._whole.get(spelling, ())]
-            if found := [(column, value) for column, value in found if stems(column.name) & _COUNTRY]:
+            if found := [(column, value) for column, value in found if _COUNTRY.search(column.name)]:
                 return _senses(found, TRIMMED)
         people = self._name_parts.get(squashed, [])
         return [replace(s, values=(value,)) for s in _senses(people, LOOSE) for value in s.values]

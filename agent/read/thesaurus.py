@@ -7,6 +7,13 @@ from importlib.resources import files
 
 from agent.read.words import name_words, squash, stem
 
+_COUNTRY_WORDS = (
+    "GB:uk:britain:greatbritain:unitedkingdom:british US:usa:america:american DE:german FR:french ES:spanish "
+    "IT:italian NL:dutch:holland BE:belgian CH:swiss AT:austrian SE:swedish NO:norwegian DK:danish "
+    "FI:finnish PL:polish PT:portuguese IE:irish CA:canadian AU:australian:aussie JP:japanese CN:chinese "
+    "IN:indian BR:brazilian MX:mexican RU:russian"
+)
+
 
 def key(words: Iterable[str]) -> str:
     """The same for "date of birth" and "birth dates"."""
@@ -41,7 +48,10 @@ def vocabulary() -> frozenset[str]:
 
 
 def is_person(word: str) -> bool:
-    return stem(word) == "person" or stem(word) in synonyms()["person"]
+    kinds = {"person", *synonyms()["person"]}
+    return stem(word) in kinds or any(
+        d == 1 and s in kinds for s, d in synonyms().get(stem(word), {}).items()
+    )
 
 
 @cache
@@ -50,8 +60,9 @@ def country_spellings() -> dict[str, set[str]]:
     table = files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text(encoding="utf-8")
     rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
     countries = {code: {squash(code), squash(name)} for code, name in rows}
-    countries["GB"] |= {"uk", "britain", "greatbritain", "unitedkingdom"}
-    countries["US"] |= {"usa", "america"}
+    for entry in _COUNTRY_WORDS.split():
+        code, *spellings = entry.split(":")
+        countries[code] |= set(spellings)
     return {spelling: spellings for spellings in countries.values() for spelling in spellings}
 
 

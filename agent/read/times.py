@@ -43,6 +43,7 @@ _STEPS = {"last": -1, "previous": -1, "prev": -1, "prior": -1, "this": 0, "curre
 _DAYS = {"today": 0, "yesterday": -1, "yday": -1, "tomorrow": 1, "tmrw": 1}
 _DAYS |= {"day before yesterday": -2, "day after tomorrow": 2}
 _LONGEST_PHRASE = 12
+TIME_SPELLINGS = (*MONTHS, *WEEKDAYS, "today", "yesterday", "tomorrow", "weekend", "weeks", "months")
 
 _PIECES = {
     "unit": "|".join(_UNITS),
@@ -331,7 +332,7 @@ def find_windows(tokens: Sequence[Token], text: str, now: datetime) -> Iterator[
     first, previous = 0, None
     while first < len(words):
         ends = range(min(len(words), first + _LONGEST_PHRASE), first, -1)
-        for end in ends if any(timely[first : first + 4]) else ():
+        for end in ends if any(timely[first : first + 6]) else ():
             phrase = " ".join(words[first:end])
             led = first and words[first - 1] in ("in", "on", "for", "of", "during", "vs", "and", "about")
             if phrase in _NEEDS_A_LEAD and not led and phrase != "march":

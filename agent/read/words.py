@@ -39,7 +39,7 @@ _IRREGULAR_VERBS = dict(
     for pair in "paid:pay sent:send sold:sell bought:buy spent:spend wrote:write written:write built:build "
     "ran:run won:win lost:lose held:hold taught:teach began:begin begun:begin seen:see born:birth "
     "taken:take took:take spoken:speak flown:fly flew:fly driven:drive drove:drive lent:lend "
-    "met:meet chosen:choose hidden:hide frozen:freeze broken:break withdrawn:withdraw".split()
+    "went:go gone:go met:meet chosen:choose hidden:hide frozen:freeze broken:break withdrawn:withdraw".split()
 )
 
 
@@ -94,6 +94,7 @@ def squash(text: str) -> str:
 def name_words(name: str) -> tuple[str, ...]:
     """`HTTPStatusCode2` and `http_status_code_2` are the same four words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Za-z])", " ", name)
+    spaced = re.sub(r"(?<=\w{3}ed)(?=(?:at|on|by)$)|(?:(?<=^start)|(?<=^end))(?=time$|date$)", " ", spaced)
     return tuple(re.findall(r"[^\W_]+", fold(spaced)))
 
 
@@ -122,6 +123,25 @@ def stem(word: str) -> str:
 
 def is_past(word: str) -> bool:
     return word in _IRREGULAR_VERBS or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
+
+
+def verb_of(noun: str) -> str | None:
+    """The stem of "paid" for "payment", of "donated" for "donation"."""
+    for ending, replacement in (
+        ("ment", ""),
+        ("ication", "y"),
+        ("ation", "ate"),
+        ("ery", "er"),
+        ("ral", ""),
+        ("val", "ve"),
+    ):
+        if (word := singular(noun)).endswith(ending) and len(word) > len(ending) + 2:
+            return stem(word.removesuffix(ending) + replacement)
+    return None
+
+
+def is_doer(noun: str) -> bool:
+    return bool(re.search(r"(?:er|or|ee|ant|ient|ist)$", singular(noun)))
 
 
 def is_plural(word: str) -> bool:

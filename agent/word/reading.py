@@ -44,6 +44,8 @@ def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
     if len(aggregates) != 1:
         return _plain(expression.unalias(), parsed) if aggregates else None
     aggregate, argument = aggregates[0], aggregates[0].this
+    if argument is None:
+        return _plain(expression.unalias(), parsed)
     if isinstance(aggregate, exp.Count):
         if isinstance(argument, exp.Distinct):
             column = parsed.column(argument.expressions[0])

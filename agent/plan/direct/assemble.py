@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from agent.plan.direct.doubtful import reject_doubtful
 from agent.plan.direct.filters import Filters
 from agent.plan.direct.grammar import Draft, Measure, require
 from agent.plan.direct.implied import fill_in
@@ -14,6 +15,7 @@ from agent.plan.direct.query import (
     Defined,
     Expression,
     Field,
+    NotDirectError,
     Query,
     Test,
 )
@@ -30,7 +32,9 @@ DEFAULT_TOP = 10
 
 def assemble(draft: Draft, reading: Reading) -> Query:
     fill_in(draft, reading)
-    return _Assembler(draft, reading).query()
+    query = _Assembler(draft, reading).query()
+    reject_doubtful(query, draft, reading)
+    return query
 
 
 class _Assembler:
@@ -60,17 +64,15 @@ class _Assembler:
         require(all(echo.sense.column in used for echo in self._draft.echoes))
         return query
 
-    def _field(self, column: Column, through: str = "") -> Field:
-        return self._relations.field(self._root, column, through)
+    def _field(self, column: Column, item: Item | None = None) -> Field:
+        return self._relations.field(self._root, column, item)
 
     def _fields(self, item: Item) -> list[Field]:
         """A column; or for a table, or its "name", the columns by which its rows are known."""
         table = self._tables[item.sense.table]
         if item.sense.column and item.sense.term != "name":
-            return [self._field(item.sense.column, item.anchor)]
-        return [
-            self._field(column, item.anchor) for column in conventions.labels(table) or self._identity(table)
-        ]
+            return [self._field(item.sense.column, item)]
+        return [self._field(column, item) for column in conventions.labels(table) or self._identity(table)]
 
     def _identity(self, table: Table) -> list[Column]:
         joins = self._reading.lexicon.paths.children[table.key]
@@ -84,6 +86,7 @@ class _Assembler:
         if not draft.rank:
             return draft.limit
         several = ranked is not None and is_plural(ranked.word)
+        several &= not any(token.word in ("has", "is") for token in self._reading.tokens)
         return draft.limit or (DEFAULT_TOP if several else 1)
 
     def _listed(self) -> Query:
@@ -99,11 +102,14 @@ class _Assembler:
             require(ordered or conventions.is_year(order.column) or not draft.rank)
         elif draft.rank:
             require(draft.rank in (Cue.LATEST, Cue.EARLIEST))
+            is_by_age = any(item.word == "oldest" for item in draft.items)
+            require(not (is_by_age and any(map(conventions.is_year, self._tables[self._root].columns))))
             order = self._field(self._filters.time_column())
         subject = draft.subject or (draft.outputs[0] if draft.outputs else None)
         above_root = bool(subject and subject.sense.table != self._root and all(f.path for f in select))
         if not select:
-            assert draft.subject
+            if not draft.subject:
+                raise NotDirectError
             brief = above_root or (draft.key and draft.rank and self._limit(subject) != 1)
             select = self._fields(draft.subject) if brief else self._whole_row(order if draft.key else None)
         elif (
@@ -173,11 +179,11 @@ class _Assembler:
             require(len(identity) == 1)
             return Aggregate("count", self._field(identity[0]), distinct=True, name=name)
         if measure.function == "count":
-            return Aggregate("count", self._field(sense.column, measure.item.anchor), distinct=True)
+            return Aggregate("count", self._field(sense.column, measure.item), distinct=True)
         extreme = measure.function in ("min", "max")
         require(conventions.is_numeric(sense.column) or (extreme and sense.column.kind is Kind.TIME))
         require((sense.table == self._root or extreme) and not measure.distinct)
-        return Aggregate(measure.function, self._field(sense.column, measure.item.anchor))
+        return Aggregate(measure.function, self._field(sense.column, measure.item))
 
     def _aggregated(self) -> Query:
         draft = self._draft
@@ -287,7 +293,9 @@ class _Assembler:
         draft = self._draft
         asked = {item.sense.column for item in draft.items if item.senses}
         found: list[Condition] = []
-        for key in {self._root, *(item.sense.table for item in draft.groups if item.means(Meaning.TABLE))}:
+        for key in dict.fromkeys(
+            [self._root, *(i.sense.table for i in draft.groups if i.means(Meaning.TABLE))]
+        ):
             mark = conventions.deletion_mark(self._tables[key])
             if mark and mark not in asked:
                 test = Test("=", (True,)) if mark.kind is Kind.BOOLEAN else Test("present")
@@ -302,12 +310,8 @@ class _Assembler:
             field = key.field if isinstance(key, Bucket) else key
             if (draft.rank or isinstance(key, Bucket)) and key is query.group[0] and self._may_be_null(field):
                 found.append(Compare(field, Test("present")))
-        if draft.rank and isinstance(query.order, Field) and query.order.column.kind is Kind.TIME:
-            if (
-                draft.rank is Cue.LATEST
-                and query.order.column.clock
-                and not conventions.is_creation(query.order.column)
-                and draft.key is None
-            ):
-                found.append(Compare(query.order, Test("happened")))
-        return sorted(found, key=repr) if len(found) > 1 else found
+        is_latest = draft.rank is Cue.LATEST and not draft.key
+        order = query.order if is_latest and isinstance(query.order, Field) else None
+        if order and order.column.clock and not conventions.is_creation(order.column):
+            found.append(Compare(order, Test("happened")))
+        return found

@@ -67,17 +67,13 @@ def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Pa
             (_distance(table, sense.table, paths) + 0.4 * (table != governor), table) for table in tables
         )
         # Every table has a name and an id, so "the name of the shop" is never its owner's.
-        borrowed = (
-            is_firm
-            and sense.table != governor
-            and stem(item.word) in _UNIVERSAL
-            and item.end - item.start == 1
-        )
-        if (
-            cost < _FAR
-            and not borrowed
-            and not _points_the_other_way(items[index - 1] if index else item, sense)
-        ):
+        is_one_word = item.end - item.start == 1
+        borrowed = is_firm and sense.table != governor and is_one_word and stem(item.word) in _UNIVERSAL
+        # An everyday word is bound to be stored somewhere, as some place's or some title's name.
+        is_data = sense.values and sense.column and len(sense.column.values) > FEW_VALUES
+        stray = is_data and is_one_word and item.is_lower_case and sense.table not in paths.upward(anchor)
+        backwards = _points_the_other_way(items[index - 1] if index else item, sense)
+        if cost < _FAR and not (borrowed or stray or backwards):
             options.append(replace(item, senses=(sense,), anchor=anchor, cost=item.cost + cost))
     cheapest = min((option.least_cost for option in options), default=0)
     return [option for option in options if option.least_cost < cheapest + TIE]

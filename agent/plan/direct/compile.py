@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from fractions import Fraction
 
 import sqlglot
 from sqlglot import exp
@@ -94,13 +95,13 @@ class _Scope:
             case Bucket(grain=name) | Defined(name=name):
                 return name
             case Aggregate(function, field, _, name):
-                own = field.column.name.removesuffix("_cents") if field else ""
+                own = _label(field) if field else ""
                 named = own.lower().startswith(_FIGURE_NAMES[function])
                 return name or (own if named else f"{_FIGURE_NAMES[function]} {own}")
-            case Field(column, path, cents):
+            case Field(column, path, divisor):
                 if path and column.name.lower() in ("name", "title"):
                     return re.sub(r"(?:_id|_ID|Id|ID)$", "", path[-1].child_columns[0])
-                return column.name.removesuffix("_cents") if cents else ""
+                return _label(expression) if divisor != 1 else ""
 
     def _order(self, expression: Expression, descending: bool) -> str:
         nulls_first = descending == (self._catalog.dialect == "postgres")
@@ -117,9 +118,8 @@ class _Scope:
 
     def _expression(self, expression: Expression, only: str = "") -> str:
         match expression:
-            case Field(column, path, cents):
-                sql = self._column(path, column.name)
-                return f"round({sql} / 100.0, 2)" if cents else sql
+            case Field(column, path, divisor):
+                return _divided(self._column(path, column.name), divisor)
             case Bucket(field, grain):
                 sql = self._column(field.path, field.column.name)
                 return bucket(sql, field.column, grain, self._catalog.dialect, self._zones)
@@ -127,12 +127,11 @@ class _Scope:
                 return self._defined(expression, only)
             case Aggregate(function, field, distinct):
                 argument = self._column(field.path, field.column.name) if field else self._counted
-                sql = f"{function}({'DISTINCT ' * distinct}{argument})" + f" FILTER (WHERE {only})" * bool(
-                    only
-                )
+                sql = f"{function}({'DISTINCT ' * distinct}{argument})"
+                sql += f" FILTER (WHERE {only})" if only else ""
                 if function == "sum" and self._counted != "*":
                     sql = f"coalesce({sql}, 0)"
-                return f"round({sql} / 100.0, 2)" if field and field.cents and function != "count" else sql
+                return _divided(sql, field.divisor, function != "avg") if field and not distinct else sql
 
     def _defined(self, term: Defined, only: str = "") -> str:
         tree = sqlglot.parse_one(term.sql, dialect=self._catalog.dialect)
@@ -168,10 +167,10 @@ class _Scope:
     def _compare(self, compare: Compare) -> str:
         column, test, negated = compare.field.column, compare.test, compare.negated
         sql = self._column(compare.field.path, column.name)
-        if test.operator == "present" or (test.operator == "happened" and negated):
+        if test.operator == "present":
             return f"{sql} IS {'NULL' if negated else 'NOT NULL'}"
         if test.operator == "happened":
-            return f"{sql} < :now"
+            return f"({sql} IS NULL OR {sql} >= :now)" if negated else f"{sql} < :now"
         if not test.values:
             table = table_name(self._catalog.tables[column.table], self._catalog.dialect)
             average = f"(SELECT avg({quote(column.name, self._catalog.dialect)}) FROM {table})"
@@ -181,8 +180,8 @@ class _Scope:
         values: list[Value] = list(test.values)
         if column.kind is Kind.TEXT:
             values = [str(value) for value in values]
-        elif compare.field.cents:
-            values = [Decimal(value) * 100 for value in values]
+        elif (divisor := compare.field.divisor) != 1:
+            values = [Decimal(value) * divisor.numerator / divisor.denominator for value in values]
         tested = self._test(sql, Test(test.operator, tuple(values)), negated)
         may_be_null = column.nullable or compare.field.path
         return f"({tested} OR {sql} IS NULL)" if negated and may_be_null and test.operator == "=" else tested
@@ -267,6 +266,17 @@ class _Scope:
         children = f"({self._source(())}{self._joins(others)})" if others else self._source(())
         on = " AND ".join([self._on((join,)), *conditions])
         return f"{self._source((join,))}{self._joins(above)} LEFT JOIN {children} ON {on}"
+
+
+def _label(field: Field) -> str:
+    return field.unit or re.sub(r"_?[cC]ents$", "", field.column.name) or "amount"
+
+
+def _divided(sql: str, divisor: Fraction, is_whole: bool = True) -> str:
+    if divisor.numerator == 1:
+        return sql if divisor == 1 else f"{sql} * {divisor.denominator}"
+    # Whole cents make two places exactly, where the database would pad them with zeros.
+    return f"round({sql} / 100.0, 2)" if divisor == 100 and is_whole else f"{sql} / {divisor}.0"
 
 
 def _path(condition: Condition) -> Path:

@@ -1,14 +1,13 @@
 """The conditions and time windows of a draft, as what must hold of each table."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from typing import TypeVar
 
-from agent.plan.direct.grammar import Draft, require
+from agent.plan.direct.grammar import Draft, only, require
 from agent.plan.direct.phrases import Item
-from agent.plan.direct.query import Compare, Condition, Defined, During, Either, NotDirectError, Test
+from agent.plan.direct.query import Compare, Condition, Defined, During, Either, Test
 from agent.plan.direct.relations import Need, Relations
 from agent.read import conventions
 from agent.read.cues import GLUE, Cue
@@ -16,9 +15,10 @@ from agent.read.reading import Reading
 from agent.read.senses import LOOSE, Meaning
 from agent.read.times import floor
 from agent.read.window import Window
+from agent.read.words import is_past, stems
 from agent.sources.catalog import Column, Kind
 
-T = TypeVar("T")
+_ARRIVALS = ("made", "make", "placed", "came", "come", "received", "receive", "get")
 
 
 class Filters:
@@ -33,10 +33,6 @@ class Filters:
         ]
 
     def needs(self, conditions: list[list[Item]]) -> Iterator[Need]:
-        fixed = [
-            item.sense.column for item, *_ in conditions if item.means(Meaning.VALUE) and not item.negated
-        ]
-        require(len(set(fixed)) == len(fixed))  # "red and blue cars" is either, or both, or each
         for first, *others in conditions:
             if not others:
                 if not self._goes_without_saying(first):
@@ -55,12 +51,13 @@ class Filters:
         if not item.means(Meaning.EVENT) or column is None:
             return False
         if conventions.is_milestone(column) and (column.nullable or self._draft.windows):
+            require(not self._is_ahead())
             return False
         timed = self._draft.windows or self._draft.grain or self._draft.flags & {Cue.WHEN, Cue.TREND}
         timed = timed or self._draft.rank in (Cue.LATEST, Cue.EARLIEST)
-        require(
-            not item.negated and (conventions.is_creation(column) or (timed and self.time_column() is column))
-        )
+        before = self._reading.tokens[item.start - 1].word
+        require(not item.negated and (item.word != "open" or before in ("we", "they")))  # a state, not a deed
+        require(conventions.is_creation(column) or (timed and self.time_column() is column))
         return True
 
     def condition(self, item: Item, scope: str, negated: bool) -> Condition:
@@ -73,7 +70,7 @@ class Filters:
         if test.operator == "present":  # an unset flag or a zero count is not NULL
             require(sense.column.nullable and sense.column.kind is not Kind.BOOLEAN)
             require(not conventions.is_numeric(sense.column) or conventions.is_identifier(sense.column))
-        return Compare(self._relations.field(scope, sense.column, item.anchor), test, negated)
+        return Compare(self._relations.field(scope, sense.column, item), test, negated)
 
     def window(self, position: int) -> Need:
         item = self._draft.windows[position]
@@ -95,25 +92,53 @@ class Filters:
             if event.sense.column and self._is_beside_window(event):
                 return event.sense.column
         if own := {c for event in self._events if (c := event.sense.column) and c.table == table}:
-            return _only(own)
+            return only(own)
+        if reached := self._when_reached(table):
+            return reached
+        stored, words = self._lexicon.catalog.tables[table], self._link_words()
+        created = list(filter(conventions.is_creation, stored.columns))
         if Cue.NEW in self._draft.flags:
             named = next((i for i in self._draft.mentions if i.start > self._position(Cue.NEW)), None)
             require(named and named.sense.table == table)
-            if created := list(filter(conventions.is_creation, self._lexicon.catalog.tables[table].columns)):
-                return _only(created)
-        # How many users there were in March is not how many were added then.
-        verbs = (item.is_verb or item.sense.cost >= LOOSE for item in self._draft.mentions)
-        if (
-            self._draft.windows
-            and not any(verbs)
-            and not conventions.is_happening(self._lexicon.catalog.tables[table])
-        ):
+            return only(created) if created else self._main_time(table)
+        if self._draft.windows and not conventions.is_happening(stored):
+            # How many users there were in March, or came by then, is not how many were added then.
+            verbs = any(item.is_verb or item.sense.cost >= LOOSE for item in self._draft.mentions)
             stative = any(item.cue in (Cue.HAVE, Cue.RELATES) for item in self._draft.items)
-            require(
-                not stative
-                or not any(map(conventions.is_creation, self._lexicon.catalog.tables[table].columns))
+            require(not created or verbs or not (stative or words & {"came", "come", "go", "went"}))
+            require(not any(measure.distinct for measure in self._draft.measures))
+        elif created and not words.isdisjoint(_ARRIVALS):  # a booking is made long before it starts
+            return only(created)
+        elif self._draft.conditions and self._lexicon.time_columns(stored) == created:
+            # Last week's no-shows are of last week's classes, whenever they were booked.
+            parents = (
+                self._lexicon.catalog.tables[join.parent] for join in self._lexicon.paths.parents[table]
             )
+            is_state = any(
+                c and conventions.is_state(c) for c in (i.sense.column for i, *_ in self._draft.conditions)
+            )
+            require(not is_state or not any(map(conventions.has_occasion, parents)))
         return self._main_time(table)
+
+    def _when_reached(self, table: str) -> Column | None:
+        """A deal is "won last month" by when it closed, not by when it was entered."""
+        states = [
+            str(value)
+            for item, *_ in self._draft.conditions
+            for value in item.sense.values
+            if item.sense.table == table and (is_past(str(value).lower()) or item.word == "done")
+        ]
+        milestones = list(filter(conventions.is_milestone, self._lexicon.catalog.tables[table].columns))
+        told = [c for c in milestones if states and all(stems(s) <= stems(c.comment) for s in states)]
+        require(told or not states or not any(stems(c.name) & stems("closed resolved") for c in milestones))
+        return only(told) if told else None
+
+    def _link_words(self) -> set[str]:
+        return {self._reading.tokens[item.start].word for item in self._draft.items if item.cue is Cue.LINK}
+
+    def _is_ahead(self) -> bool:
+        starts = [item.window.start for item in self._draft.windows if item.window]
+        return any(start and start >= self._reading.now for start in starts)
 
     def _position(self, cue: Cue) -> int:
         return next(item.start for item in self._draft.items if item.cue is cue)
@@ -121,23 +146,20 @@ class Filters:
     def _main_time(self, key: str) -> Column:
         table = self._lexicon.catalog.tables[key]
         columns = self._lexicon.time_columns(table)
-        if any(
-            item.window and item.window.end and item.window.start and item.window.start >= self._reading.now
-            for item in self._draft.windows
-        ):
+        if self._is_ahead():
             columns = [column for column in columns if not conventions.is_creation(column)]
         if len(columns) > 1:
             columns = [
                 column for column in columns if conventions.is_creation(column) and self._draft.rank
             ] or columns
         if columns or any(column.kind is Kind.TIME for column in table.columns):
-            return _only(columns)
+            return only(columns)
         years = [column for column in table.columns if conventions.is_year(column)]
         if years:
-            return _only(years)
+            return only(years)
         # An order's lines have the order's time; they have not the time when their product was added.
         parents = [self._lexicon.catalog.tables[join.parent] for join in self._lexicon.paths.parents[key]]
-        return self._main_time(_only([p.key for p in parents if conventions.is_happening(p)]))
+        return self._main_time(only([p.key for p in parents if conventions.is_happening(p)]))
 
     def _timed_table(self) -> str:
         draft, upward = self._draft, self._lexicon.paths.upward(self._root)
@@ -155,7 +177,7 @@ class Filters:
             for key in below
             if conventions.is_happening(tables[key]) or any(map(conventions.is_year, tables[key].columns))
         }
-        return _only(timed) if timed else self._root
+        return only(timed) if timed else self._root
 
     def _is_beside_window(self, event: Item) -> bool:
         items = [item for item in self._draft.items if item.cue not in GLUE]
@@ -165,12 +187,6 @@ class Filters:
 
 def _constant(condition: Condition, _scope: str, _negated: bool) -> Condition:
     return condition
-
-
-def _only(candidates: Collection[T]) -> T:
-    if len(candidates) != 1:
-        raise NotDirectError
-    return next(iter(candidates))
 
 
 def _years(window: Window) -> Test:

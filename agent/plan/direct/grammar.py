@@ -1,14 +1,18 @@
 """Give each item its part in the question. A cue waits for the next noun, and says what that noun is for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from agent.plan.direct.phrases import Item
 from agent.plan.direct.query import Function, NotDirectError, Test
 from agent.read.cues import GRAINS, HIGH, RANKS, Cue
+from agent.read.lexicon import FEW_VALUES
 from agent.read.senses import TRIMMED, Meaning
-from agent.read.words import stem
+from agent.read.words import is_plural, stem
 from agent.sources.catalog import Kind
+
+T = TypeVar("T")
 
 _FUNCTIONS: dict[Cue | None, Function] = {
     Cue.COUNT: "count",
@@ -18,7 +22,9 @@ _FUNCTIONS: dict[Cue | None, Function] = {
     Cue.HIGHEST: "max",
     Cue.LOWEST: "min",
 }
-_FLAGS = (Cue.WHO, Cue.WHEN, Cue.VERSUS, Cue.BREAKDOWN, Cue.TREND, Cue.SHARE, Cue.NEW)
+_KEYED_BY: dict[Cue | None, Cue] = {cue: cue for cue in (Cue.TOP, Cue.BOTTOM, Cue.HIGHEST, Cue.LOWEST)}
+_KEYED_BY |= {Cue.COMMONEST: Cue.TOP, Cue.RAREST: Cue.BOTTOM}
+_FLAGS = (Cue.HOW, Cue.VERSUS, Cue.BREAKDOWN, Cue.TREND, Cue.SHARE, Cue.NEW)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Draft:
     distinct: bool = False
     threshold: Test | None = None  # on the count of each group
     flags: set[Cue] = field(default_factory=set)
+    loose_end: Cue | None = None  # a function that found no noun: "how much did we take?"
 
 
 def parse(items: Sequence[Item]) -> Draft:
@@ -57,6 +64,11 @@ def parse(items: Sequence[Item]) -> Draft:
 def require(condition: object) -> None:
     if not condition:
         raise NotDirectError
+
+
+def only(candidates: Collection[T]) -> T:
+    require(len(candidates) == 1)
+    return next(iter(candidates))
 
 
 class _Parser:
@@ -166,9 +178,8 @@ class _Parser:
         elif item.cue is Cue.EACH:
             self._apply_backwards()
             self._purpose = Cue.EACH
-        elif not draft.key and (
-            draft.rank in (Cue.TOP, Cue.BOTTOM, Cue.HIGHEST, Cue.LOWEST) or self._is_sorting()
-        ):
+        elif not draft.key and (draft.rank in _KEYED_BY or self._is_sorting()):
+            draft.rank = _KEYED_BY.get(draft.rank, draft.rank)
             self._purpose = Cue.SORT
         elif not (self._neighbour(1).is_condition or self._neighbour(-1).is_verb or self._neighbour(1).test):
             self._apply_backwards()
@@ -237,6 +248,19 @@ class _Parser:
             draft.conditions[-1].append(item)
         else:
             draft.conditions.append([item])
+        if self._heads_its_phrase(item):
+            self._table(item.as_table())
+
+    def _heads_its_phrase(self, item: Item) -> bool:
+        """A kind of row can stand for its table: "how many no-shows", "returns per day"."""
+        column, following = item.sense.column, self._neighbour(1)
+        is_kind = not item.test and column and len(column.values) <= FEW_VALUES and item.is_lower_case
+        is_free = not self._has_asked() or self._functions or self._purpose is Cue.SORT
+        stands_alone = not following.senses or following.is_verb or following.means(Meaning.EVENT)
+        after_a_link = self._neighbour(-1).cue is Cue.LINK
+        return bool(is_kind and is_plural(item.word) and is_free and stands_alone and not after_a_link) and (
+            not item.negated and following.cue is not Cue.OR
+        )
 
     def _table(self, item: Item) -> None:
         draft = self._draft
@@ -352,7 +376,9 @@ class _Parser:
             cues = [cue for cue in cues if cue is not Cue.SUM]  # "how many in total"
         # "average number of orders" is two steps; "minimum and average age" is two figures.
         listed = sum(other.cue is Cue.AND for other in self._items[: self._at])
-        require(len(cues) <= listed + 1 and (len(cues) < 2 or Cue.COUNT not in cues))
+        require(
+            len(cues) + bool(self._draft.measures) <= listed + 1 and (len(cues) < 2 or Cue.COUNT not in cues)
+        )
         self._draft.measures += [Measure(_FUNCTIONS[cue], item, cue, distinct) for cue in cues] or [
             Measure(None, item)
         ]
@@ -361,6 +387,8 @@ class _Parser:
     def _apply_backwards(self) -> None:
         """A function may follow its noun: "order count", "… how many?", "views in total"."""
         draft = self._draft
+        if not self._has_asked() and self._at and len(set(self._functions) - {Cue.SUM}) < 2:
+            draft.loose_end, self._functions = draft.loose_end or next(iter(self._functions), None), []
         if not self._functions or not self._has_asked():
             return
         if draft.measures:
@@ -392,4 +420,8 @@ class _Parser:
         self._apply_backwards()
         if self._purpose is Cue.SORT and not draft.rank:  # "in alphabetical order", "by count"
             self._purpose = None
+        verbs = [item for item in draft.mentions if item.is_verb and not item.sense.role]
+        if self._purpose is Cue.SORT and draft.rank is Cue.MOST and len(verbs) == 1:  # "who replied most"
+            self._set_key(Measure("count", verbs[0]))
+        require(not (draft.loose_end and self._has_asked()))
         require(not self._functions and not self._waiting and self._purpose is None)

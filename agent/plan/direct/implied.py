@@ -2,52 +2,52 @@
 
 from dataclasses import replace
 
-from agent.plan.direct.grammar import Draft, Measure, require
+from agent.plan.direct.figures import figure, money, tie_up, usual
+from agent.plan.direct.grammar import Draft, Measure, only, require
 from agent.plan.direct.phrases import Item
-from agent.plan.direct.query import Function
 from agent.read import conventions
-from agent.read.cues import Cue
+from agent.read.cues import CUES, Cue
 from agent.read.reading import Reading
 from agent.read.senses import Meaning, Sense
-from agent.read.words import is_plural, stems
-from agent.sources.catalog import Column, Kind
+from agent.read.words import is_plural
 
 
 def fill_in(draft: Draft, reading: Reading) -> None:
     _who(draft, reading)
+    if draft.loose_end:
+        draft.measures.append(tie_up(draft, reading))
     _subject(draft)
     _grain(draft)
-    draft.measures = [_figure(measure, reading) for measure in draft.measures]
     _key(draft, reading)
     _threshold(draft)
-    _measure(draft, reading)
+    _measure(draft)
+    draft.measures = [figure(measure, reading) for measure in draft.measures]
     if draft.measures or (draft.key and draft.key.function):
         _groups(draft)
     elif draft.groups:  # "the name of each user" only lists
-        require(all(item.means(Meaning.TABLE) for item in draft.groups) and len(draft.groups) == 1)
-        require(draft.outputs and not draft.rank)
-        group = draft.groups.pop()
-        require(
-            not draft.subject
-            or draft.subject.sense.table in {item.sense.table for item in (group, *draft.outputs)}
-        )
-        if all(item.sense.table != group.sense.table for item in draft.outputs):
-            draft.outputs.insert(0, group)
-        draft.subject = draft.subject or group
+        _list_each(draft)
     elif len(draft.outputs) == 1 and not draft.rank and not draft.key:
-        column = draft.outputs[0].sense.column  # "which cities have shops" names each once
-        owned = draft.subject and draft.subject.sense.table == draft.outputs[0].sense.table
-        if (
-            column
-            and column.repeats
-            and not _is_said_of(draft, draft.outputs[0])
-            and (owned or not draft.subject)
-        ):
-            draft.distinct = True
+        draft.distinct |= _names_each_once(draft, reading)
 
 
-def _noun(sense: Sense, like: Item) -> Item:
-    return Item(like.start, like.end, like.word, senses=(sense,), anchor=sense.table)
+def _list_each(draft: Draft) -> None:
+    group = only(draft.groups)
+    require(group.means(Meaning.TABLE) and draft.outputs and not draft.rank)
+    shown = {item.sense.table for item in draft.outputs}
+    require(not draft.subject or draft.subject.sense.table in {group.sense.table, *shown})
+    if group.sense.table not in shown:
+        draft.outputs.insert(0, group)
+    draft.subject, draft.groups = draft.subject or group, []
+
+
+def _names_each_once(draft: Draft, reading: Reading) -> bool:
+    """As "which cities have shops" does. Two people of one name are still two."""
+    output = draft.outputs[0]
+    column, table = output.sense.column, reading.lexicon.catalog.tables[output.sense.table]
+    owned = not draft.subject or draft.subject.sense.table == table.key
+    is_shared = column and column.repeats and column not in conventions.labels(table)
+    all_of_them = any(token.word == "all" for token in reading.tokens)
+    return bool(is_shared) and owned and not _is_said_of(draft, output) and not all_of_them
 
 
 def _is_said_of(draft: Draft, output: Item) -> bool:
@@ -64,28 +64,33 @@ def _who(draft: Draft, reading: Reading) -> None:
     if draft.subject and conventions.holds_people(tables[draft.subject.sense.table]):
         return
     require(not draft.outputs and not draft.measures)
-    people = [item.sense for item in draft.mentions if item.sense.role]
-    if not people:
-        require(draft.key and draft.key.function)
-        assert draft.key
+    people = {item.sense for item in draft.mentions if item.sense.role}
+    people = people or {
+        item.sense
+        for item in draft.mentions
+        if item.is_verb and conventions.holds_people(tables[item.sense.table])
+    }
+    if not people and draft.key and draft.key.function:
         joins = reading.lexicon.paths.parents[draft.key.item.sense.table]
-        people = [Sense(Meaning.TABLE, j.parent) for j in joins if conventions.holds_people(tables[j.parent])]
-    require(
-        len(set(people)) == 1
-        and (not draft.subject or not draft.subject.sense.role or draft.subject.sense in people)
-    )
-    draft.subject = _noun(people[0], Item(0, 0))
+        people = {
+            Sense(
+                Meaning.TABLE, only([j.parent for j in joins if conventions.holds_people(tables[j.parent])])
+            )
+        }
+    person = only(people)
+    require(not draft.subject or not draft.subject.sense.role or draft.subject.sense == person)
+    draft.subject = Item(0, 0, senses=(person,), anchor=person.table)
 
 
 def _subject(draft: Draft) -> None:
-    """With no table named, a condition or a verb can say which: "failed yesterday", "what shipped?"."""
+    """With no table named, a verb can say which: "what was refunded yesterday?"."""
     if draft.subject or draft.outputs or draft.measures or (draft.groups and not draft.mentions):
         return
-    implied = [*draft.mentions, *(items[0] for items in draft.conditions if is_plural(items[0].word))]
+    implied = list(draft.mentions)
     if Cue.WHEN in draft.flags:
         implied += [items[0] for items in draft.conditions if items[0].means(Meaning.EVENT)]
     if implied and not (draft.key and draft.key.function):
-        draft.subject = _noun(Sense(Meaning.TABLE, implied[0].sense.table), implied[0])
+        draft.subject = implied[0].as_table()
 
 
 def _grain(draft: Draft) -> None:
@@ -95,86 +100,56 @@ def _grain(draft: Draft) -> None:
         draft.grain = "hour" if days < 2 else "day" if days < 70 else "week" if days < 200 else "month"
 
 
-def _money(item: Item, reading: Reading) -> Item:
-    columns = conventions.money_columns(reading.lexicon.catalog.tables[item.sense.table])
-    require(len(columns) == 1 and not item.sense.role)
-    return _noun(Sense(Meaning.COLUMN, item.sense.table, columns[0]), item)
-
-
-def _figure(measure: Measure, reading: Reading) -> Measure:
-    """ "How many views" adds a column up; "total orders" counts rows; "how much" is a table's money."""
-    column, table = measure.item.sense.column, reading.lexicon.catalog.tables[measure.item.sense.table]
-    if measure.item.means(Meaning.MEASURE):
-        require(measure.cue in (None, Cue.SUM, Cue.COUNT, Cue.HOW_MUCH))
-        return replace(measure, function="sum")
-    if column is None and measure.cue is Cue.HOW_MUCH:
-        return replace(measure, item=_money(measure.item, reading))
-    if column is None and measure.cue is Cue.SUM:
-        amounts = [c for c in conventions.money_columns(table) if "amount" in stems(c.name)]
-        require(not amounts and is_plural(measure.item.word))
-        return replace(measure, function="count")
-    if column and measure.function == "count" and not measure.distinct:
-        if conventions.is_numeric(column) and not conventions.is_identifier(column):
-            require(conventions.is_additive(column) and not conventions.is_money(column))
-            return replace(measure, function="sum")
-        require(column.kind is Kind.TEXT and is_plural(measure.item.word))
-    return measure
-
-
-def _usual(column: Column | None) -> Function | None:
-    """How a column is stated for many rows, where that is beyond doubt."""
-    if column is None or conventions.is_additive(column):
-        return "sum"
-    return "avg" if stems(column.name) & stems("rating stars") else None
-
-
 def _key(draft: Draft, reading: Reading) -> None:
     ranked = draft.subject or next(iter(draft.outputs), None)
-    if draft.key and draft.key.function and not draft.key.item.means(Meaning.TABLE):
-        draft.key = _figure(draft.key, reading)
-    if draft.rank in (Cue.COMMONEST, Cue.RAREST):
-        require(ranked and not draft.key)
-        assert ranked
-        table = draft.outputs[0].sense.table if draft.outputs else ranked.sense.table
-        commonest = next(item for item in draft.items if item.cue is draft.rank)
-        after = next((item for item in draft.items if item.start >= commonest.end and item.senses), ranked)
-        if not (draft.outputs and (after in draft.outputs or not draft.subject)):
-            children = {join.child for join in reading.lexicon.paths.children[ranked.sense.table]}
-            children = children & {item.sense.table for item in draft.mentions} or children
-            require(len(children) == 1)
-            table = children.pop()
-        draft.key = Measure("count", _noun(Sense(Meaning.TABLE, table), ranked))
+    if draft.key and draft.key.function:
+        is_rows = draft.key.item.means(Meaning.TABLE)
+        draft.key = figure(replace(draft.key, cue=None) if is_rows else draft.key, reading)
+    if ranked and draft.rank in (Cue.COMMONEST, Cue.RAREST):
+        require(not draft.key)
+        draft.key = Measure("count", ranked.as_table(_tallied(draft, ranked, reading)))
     elif draft.rank in (Cue.TOP, Cue.BOTTOM) and not draft.key and len(draft.measures) == 1:
-        draft.key = draft.measures.pop()
+        draft.key = figure(draft.measures.pop(), reading)
     elif draft.rank in (Cue.HIGHEST, Cue.LOWEST) and not draft.key and draft.subject:
-        draft.key = Measure(None, _money(draft.subject, reading))  # "the biggest order"
+        # "The biggest order" is by its amount; "the longest" is not.
+        require(any(item.cue is draft.rank and item.word in CUES for item in draft.items))
+        draft.key = Measure(None, money(draft.subject, reading))
     elif draft.key and ranked and draft.rank and draft.key.function in (None, "sum"):
-        key, column = draft.key, draft.key.item.sense.column
-        own_row = bool(draft.subject and draft.subject.sense.table == key.item.sense.table and column)
-        label = ranked.sense.column
-        own_row |= bool(label and column and label.table == column.table and not label.repeats)
-        above = key.item.sense.table in reading.lexicon.paths.upward(ranked.sense.table) and not label
-        if (own_row or (above and column)) and key.cue is not Cue.SUM:
-            draft.key = Measure(None, key.item)
-        elif own_row:
-            require(
-                not draft.outputs
-                or all(not c or not c.repeats for c in (o.sense.column for o in draft.outputs))
-            )
-            draft.key = Measure(None, key.item)
-        elif not key.function:
-            function = _usual(column)
-            require(
-                draft.rank not in (Cue.HIGHEST, Cue.LOWEST)
-                or function != "sum"
-                or not column
-                or key.item.sense.term
-            )
-            require(function or draft.rank in (Cue.HIGHEST, Cue.LOWEST))
-            draft.key = replace(key, function=function)
+        draft.key = _ranking_key(draft, draft.key, ranked, reading)
     if draft.key and not draft.key.function and not draft.rank:  # sorted by a figure that is shown
         same = [m for m in draft.measures if m.item.sense.column is draft.key.item.sense.column]
-        draft.key = same[0] if same else draft.key
+        draft.key = figure(same[0], reading) if same else draft.key
+
+
+def _tallied(draft: Draft, ranked: Item, reading: Reading) -> str:
+    """The table whose rows make something "the most common"."""
+    cue = next(item for item in draft.items if item.cue is draft.rank)
+    after = next((item for item in draft.items if item.start >= cue.end and item.senses), ranked)
+    if draft.outputs and (after in draft.outputs or not draft.subject):
+        return draft.outputs[0].sense.table
+    if ranked.sense.role:
+        return ranked.sense.role.child
+    children = {join.child for join in reading.lexicon.paths.children[ranked.sense.table]}
+    return only(children & {item.sense.table for item in draft.mentions} or children)
+
+
+def _ranking_key(draft: Draft, key: Measure, ranked: Item, reading: Reading) -> Measure:
+    """A row's own column ranks it as it stands; its children's is added up or averaged."""
+    column, label = key.item.sense.column, ranked.sense.column
+    own_row = bool(draft.subject and draft.subject.sense.table == key.item.sense.table and column)
+    own_row |= bool(label and column and label.table == column.table and not label.repeats)
+    above = key.item.sense.table in reading.lexicon.paths.upward(ranked.sense.table) and not label
+    if own_row and key.cue is Cue.SUM:
+        require(not any(item.sense.column and item.sense.column.repeats for item in draft.outputs))
+    if own_row or (above and column and key.cue is not Cue.SUM):
+        return Measure(None, key.item)
+    if key.function:
+        return key
+    function, is_extreme = usual(column), draft.rank in (Cue.HIGHEST, Cue.LOWEST)
+    # "The shop with the highest amount" may be by one row or by all of them.
+    require(not is_extreme or function != "sum" or not column or key.item.sense.term)
+    require(function or is_extreme)
+    return replace(key, function=function)
 
 
 def _threshold(draft: Draft) -> None:
@@ -185,45 +160,32 @@ def _threshold(draft: Draft) -> None:
     item = counted[0]
     owners = {output.sense.table for output in draft.outputs}
     if owners == {item.sense.table} and not item.negated:
+        require(len(draft.outputs) == 1)
         draft.threshold = item.test
         plain = replace(item, test=None)
         draft.mentions[draft.mentions.index(item)] = plain
         draft.measures.append(Measure("count", plain))
 
 
-def _measure(draft: Draft, reading: Reading) -> None:
+def _measure(draft: Draft) -> None:
+    """A figure that is asked for with no word for it: "orders per day", "revenue last week"."""
     if draft.measures or draft.key or draft.rank:
         return
-    by_column = any(not item.means(Meaning.TABLE) for item in draft.groups)
     arranged = bool(draft.grain or draft.flags & {Cue.VERSUS, Cue.SHARE, Cue.BREAKDOWN, Cue.TREND})
-    if (
-        len(draft.outputs) == 1
-        and Cue.BREAKDOWN not in draft.flags
-        and (column := draft.outputs[0].sense.column)
-    ):
-        others = any(item.sense.table != column.table for item in draft.groups)
-        function = _usual(column) if conventions.is_numeric(column) else None
-        whole = draft.outputs[0].sense.term == "revenue"
-        # "The total spent on all visits" adds up, even where a column is named just that.
-        typed = reading.tokens[draft.outputs[0].start].word
-        whole |= (
-            typed == "total"
-            and not draft.groups
-            and not is_plural(draft.outputs[0].word)
-            and draft.outputs[0].end - draft.outputs[0].start > 1
-        )
-        if function and (arranged or by_column or others or whole or (draft.windows and function == "sum")):
+    output = draft.outputs[0] if len(draft.outputs) == 1 else None
+    if output and (column := output.sense.column) and conventions.is_numeric(column):
+        function = usual(column)
+        grouped = any(item.sense.column or item.sense.table != column.table for item in draft.groups)
+        whole = output.sense.term == "revenue" or (draft.windows and function == "sum")
+        if function and (grouped or whole or (arranged and Cue.BREAKDOWN not in draft.flags)):
             draft.measures.append(Measure(function, draft.outputs.pop()))
-    elif Cue.BREAKDOWN in draft.flags and draft.outputs:
-        require(len(draft.outputs) == 1)
-        draft.measures.append(
-            Measure("count", _noun(Sense(Meaning.TABLE, draft.outputs[0].sense.table), draft.outputs[0]))
-        )
-        return
-    if Cue.BREAKDOWN in draft.flags and draft.outputs and not draft.measures:
-        return
-    asks_rows = bool(draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN} or draft.limit)
-    if draft.subject and not draft.outputs and not draft.measures:
+            return
+        # With nothing to tell the rows apart, a column of numbers is no answer: a total was meant.
+        require(draft.mentions or draft.conditions or Cue.BREAKDOWN in draft.flags)
+    if Cue.BREAKDOWN in draft.flags and draft.outputs:
+        draft.measures.append(Measure("count", only(draft.outputs).as_table()))
+    elif draft.subject and not draft.outputs:
+        asks_rows = bool(draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN} or draft.limit)
         if arranged or draft.groups or (draft.windows and not asks_rows):
             require(is_plural(draft.subject.word) or not asks_rows or arranged)
             draft.measures.append(Measure("count", draft.subject))
@@ -243,20 +205,19 @@ def _groups(draft: Draft) -> None:
         if owns_nothing_shared or said_of:
             require(not draft.groups or not draft.rank)
             draft.groups.insert(0, subject)
-    elif subject and draft.rank and not draft.outputs:
-        require(False)  # "the post with the most posts"
+    else:
+        require(not (subject and draft.rank and not draft.outputs))  # "the post with the most posts"
     for item in list(draft.groups):  # "average views per post" is over all posts
         if item.means(Meaning.TABLE) and {item.sense.table} == measured and not item.sense.role:
             require(all(measure.function == "avg" for measure in measures) and not draft.outputs)
             draft.groups.remove(item)
     if draft.outputs and not draft.groups:
-        draft.groups, draft.outputs = draft.outputs, []
         require(
-            all(
-                item.sense.column is None or item.sense.table not in measured or not item.sense.column.unique
-                for item in draft.groups
-            )
+            not any(measure.distinct and measure.item.start < draft.outputs[0].start for measure in measures)
         )
+        draft.groups, draft.outputs = draft.outputs, []
+        own = [item.sense.column for item in draft.groups if item.sense.table in measured]
+        require(not any(column and column.unique for column in own))
     entities = {item.sense.table for item in draft.groups if item.means(Meaning.TABLE)}
     columns = {item.sense.column for item in draft.groups}
     require(all(item.sense.table in entities or item.sense.column in columns for item in draft.outputs))

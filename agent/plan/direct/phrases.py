@@ -7,12 +7,12 @@ from functools import cache
 
 from agent.plan.direct.query import Operator, Test
 from agent.read import conventions
-from agent.read.cues import GLUE, RANKS, Cue
+from agent.read.cues import CUES, GLUE, RANKS, SCALES, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
 from agent.read.window import Window
 from agent.read.words import is_past, is_plural, stem, stems
-from agent.sources.catalog import Kind
+from agent.sources.catalog import Column, Kind
 
 _BEAM = 32
 _LONGEST_LIST = 1000
@@ -52,6 +52,15 @@ class Item:
 
     def means(self, *meanings: Meaning) -> bool:
         return bool(self.senses) and not self.cue and self.sense.meaning in meanings
+
+    def as_table(self, table: str = "") -> "Item":
+        """The same words, standing for the rows of their table, or of another."""
+        key = table or self.sense.table
+        return Item(self.start, self.end, self.word, senses=(Sense(Meaning.TABLE, key),), anchor=key)
+
+    def as_column(self, column: Column, term: str = "") -> "Item":
+        sense = Sense(Meaning.COLUMN, column.table, column, term=term)
+        return Item(self.start, self.end, self.word, senses=(sense,), anchor=column.table)
 
     @property
     def is_condition(self) -> bool:
@@ -111,7 +120,7 @@ class _Phrases:
                     for other in spans
                 )
                 # Passing over a word that names something here is a last resort.
-                cost = (LOOSE * 1.5 if named else 0.01) if span.cue in GLUE else 0.1 if span.senses else 0
+                cost = (LOOSE * 1.5 if named else 0.01) if span.cue in GLUE else _scale_cost(span)
                 yield replace(item, cue=span.cue, senses=span.senses, cost=cost)
             elif span.window or (span.number is not None and span.number <= _LONGEST_LIST):
                 yield replace(item, window=span.window, number=span.number)
@@ -126,19 +135,33 @@ class _Phrases:
             str(value).lower() == span.text.lower() for sense in span.senses for value in sense.values
         )
         is_event = Meaning.EVENT in meanings and (past or not stated)
+        names_a_table = any(s.meaning is Meaning.TABLE and s.cost < PARTIAL for s in span.senses)
+        is_timed = self._reading.windows or self._word(0) == "when"
         for meaning in dict.fromkeys(sense.meaning for sense in span.senses):
             senses = tuple(sense for sense in span.senses if sense.meaning is meaning)
             cost = 0.0
             if meaning is Meaning.TABLE and past and len(meanings) > 1:
                 cost = PARTIAL
+            elif meaning is Meaning.COLUMN and self._is_rather_a_condition(span, past):
+                cost = PARTIAL * 1.5
             elif meaning is Meaning.EVENT and not past:
                 cost = PARTIAL if len(meanings) > 1 else 0
-            elif meaning is Meaning.VALUE and is_event and self._reading.windows:
+            elif meaning is Meaning.VALUE and (is_event or words == ["new"]) and is_timed:
                 cost = LOOSE  # "shipped yesterday" is about when it shipped, whatever its state is now
+            elif meaning is Meaning.VALUE and names_a_table and (is_timed or is_plural(words[-1])):
+                cost = LOOSE  # refunds have a table, and with it a time, of their own
             word = next((word for word in words if is_past(word)), words[-1])
             yield Item(
                 span.start, span.end, word, senses=senses, is_lower_case=span.text.islower(), cost=cost
             )
+
+    def _is_rather_a_condition(self, span: Span, past: bool) -> bool:
+        """ "Pinned threads" and "users who joined" ask for no column; "threads by pinned" does."""
+        if self._word(span.start - 1) in ("by", "per", "each") or self._word(span.end) in ("of", "for"):
+            return False
+        flagged = any(s.values and s.column is span.senses[0].column for s in span.senses)
+        verb = (past or span.cost >= LOOSE) and any(s.meaning is Meaning.EVENT for s in span.senses)
+        return flagged or verb
 
     def _nouns(self, start: int, *meanings: Meaning) -> Iterator[Item]:
         for span in self._spans[start]:
@@ -176,7 +199,7 @@ class _Phrases:
                         yield replace(first, end=rest.end, senses=senses)
 
     def _word(self, index: int) -> str:
-        return self._reading.tokens[index].word if index < len(self._reading.tokens) else ""
+        return self._reading.tokens[index].word if 0 <= index < len(self._reading.tokens) else ""
 
     def _values(self, start: int) -> Iterator[Item]:
         yield from self._nouns(start, Meaning.VALUE)
@@ -246,6 +269,10 @@ class _Phrases:
                     )
         for table in self._nouns(start, Meaning.TABLE):
             yield from self._by_id(table)
+        for test, end in self._comparisons(start):  # "orders over $200"
+            if self._word(end - 1)[:1] in ("$", "€", "£"):
+                amounts = tuple(s for s in self._reading.lexicon.find(["amount"]) if s.cost < LOOSE)
+                yield from self._tested(Item(start, end, senses=amounts), test, end)
 
     def _said_of(self, column: Item) -> Iterator[Item]:
         """A column, then what it is: "price over 5", "city is not Oslo", "title containing 'x'"."""
@@ -311,6 +338,13 @@ class _Phrases:
                 )
 
 
+def _scale_cost(span: Span) -> float:
+    """An adjective with no column is the last resort, unless it is a cue in its own right, as "largest" is."""
+    return (
+        0.1 if span.senses else 0 if span.text.lower() in CUES or span.text.lower() not in SCALES else LOOSE
+    )
+
+
 def _labelled(value: Item, column: Item) -> Iterator[Item]:
     senses = tuple(
         replace(held, cost=held.cost + label.cost)
@@ -332,6 +366,4 @@ def _can_take(sense: Sense, test: Test) -> bool:
     if isinstance(test.values[0], str):
         return column.kind is Kind.TEXT
     in_digits = column.kind is Kind.TEXT and (test.operator == "=" or conventions.is_year(column))
-    return conventions.is_numeric(column) or (
-        in_digits and any(value.isdigit() for value in column.values[:5])
-    )
+    return conventions.is_numeric(column) or (in_digits and any(map(str.isdigit, column.values[:5])))

@@ -1,6 +1,7 @@
 """The small typed query that the direct route builds."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
 from agent.read.paths import Path
@@ -25,7 +26,8 @@ class Test:
 class Field:
     column: Column
     path: Path = ()
-    cents: bool = False
+    divisor: Fraction = Fraction(1)  # cents are shown as whole units, and minutes may be as hours
+    unit: str = ""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from agent.plan.direct.query import Compare, Condition, Field, NotDirectError, R
 from agent.read import conventions
 from agent.read.lexicon import Lexicon
 from agent.read.paths import Path
-from agent.read.senses import Meaning
+from agent.read.senses import LOOSE, Meaning
 from agent.read.words import stems
 from agent.sources.catalog import Column, Join, Kind
 
@@ -65,8 +65,11 @@ class Relations:
             require(path[-1].child in self._named or self._is_plain(path[-1]))
         return path
 
-    def field(self, start: str, column: Column, through: str = "") -> Field:
-        return Field(column, self.path(start, column.table, through), self._lexicon.unit(column) == "cents")
+    def field(self, start: str, column: Column, item: Item | None = None) -> Field:
+        """`item` is the words that name it, if any do."""
+        through, unit = (item.anchor, item.sense.unit) if item else ("", "")
+        path = self.path(start, column.table, through)
+        return Field(column, path, self._lexicon.divisor(column, unit), unit)
 
     def conditions(self, root: str, needs: Sequence[Need], spine: Iterable[str] = ()) -> list[Condition]:
         """Needs on ancestors are plain conditions; the others are gathered by the child that leads to them."""
@@ -79,6 +82,8 @@ class Relations:
                 join for join in below if join.child in self._named and self._leads_to(join, need.table)
             ]
             join = deeper[0] if deeper else self._entry(root, need.table)
+            is_a_guess = need.item.is_verb and not need.condition and need.item.sense.cost >= LOOSE
+            require(join.child == need.table or not is_a_guess)
             below.setdefault(join, []).append(need)
         found = list(self._plain(root, here, set(spine)))
         require(sum(bool(need.item.negated) for group in below.values() for need in group[:1]) < 2)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from agent.answer import Answer, Route, Status
-from agent.check.confidence import hesitation
+from agent.check.confidence import hesitated, weak_signs
 from agent.check.review import review
 from agent.errors import QueryError, RefusedError
 from agent.models.messages import Completion, Message
@@ -36,36 +36,40 @@ class Writer:
         return self._vote([await self._attempt(prompt, sample) for sample in range(models.options.samples)])
 
     async def _attempt(self, messages: list[Message], sample: int) -> Answer:
-        database, reading = self.database, self.reading
-        guess, tried = withheld(["The model wrote no query."], None, database, Route.MODEL), set()
+        guess, tried = withheld(["The model wrote no query."], None, self.database, Route.MODEL), set()
         for _ in range(1 + REPAIRS):
             reply = await self.calls.complete(
                 "sql", messages, max_tokens=MAX_REPLY_TOKENS, tool=QUERY_TOOL, sample=sample
             )
             written = _query_in(reply)
             if written.upper().startswith(CANNOT):
-                return guess if tried else declined(reading)
+                return guess if tried else declined(self.reading)
             if not reply.complete or written in tried:
                 break
             tried.add(written)
-            plan = Plan.of(mend(written, database.lexicon), reading, database.source.name)
-            try:
-                await database.source.guard(database.bind(plan), database.rights)
-                if not (objections := (await review(plan.sql, reading, database)).faults):
-                    answer = await self.run(plan)
-                    unease = hesitation(reply, reading, answer.result, repaired=len(tried) > 1)
-                    return withheld([unease], plan, database, Route.MODEL) if unease else answer
-                guess = withheld(objections, plan, database, Route.MODEL)
-            except (QueryError, RefusedError) as error:
-                objections = [str(error)]
-                guess = guess if guess.plan else withheld(objections, None, database, Route.MODEL)
+            answer, objections = await self._try(written, hesitated(reply))
+            if not objections:
+                return answer
+            guess = answer if answer.plan or not guess.plan else guess
             self.calls.progress("Repairing the query")
-            messages = [
-                *messages,
-                Message("assistant", written),
-                Message("user", f"{' '.join(objections)} Correct the query."),
-            ]
+            correction = Message("user", f"{' '.join(objections)} Correct the query.")
+            messages = [*messages, Message("assistant", written), correction]
         return guess
+
+    async def _try(self, written: str, is_hesitant: bool) -> tuple[Answer, list[str]]:
+        """The answer as it stands, and what a repair could put right."""
+        database, reading = self.database, self.reading
+        plan = Plan.of(mend(written, database.lexicon), reading, database.source.name)
+        try:
+            await database.source.guard(database.bind(plan), database.rights)
+            found = await review(plan.sql, reading, database)
+            if found.faults:
+                return withheld(found.faults, plan, database, Route.MODEL), found.faults
+            answer = await self.run(plan)
+        except (QueryError, RefusedError) as error:
+            return withheld([str(error)], None, database, Route.MODEL), [str(error)]
+        doubts = [*found.qualms, *weak_signs(reading, answer.result)] if is_hesitant else []
+        return withheld(doubts, plan, database, Route.MODEL) if doubts else answer, []
 
     def _vote(self, answers: list[Answer]) -> Answer:
         """More than half of the samples must give the same rows."""

@@ -1,0 +1,100 @@
+"""Which figure a few words mean: "how many views" adds up, "total orders" counts, "how much" is money."""
+
+from dataclasses import replace
+
+from agent.plan.direct.grammar import Draft, Measure, only, require
+from agent.plan.direct.phrases import Item
+from agent.plan.direct.query import Function
+from agent.read import conventions
+from agent.read.cues import Cue
+from agent.read.reading import Reading
+from agent.read.senses import LOOSE, Meaning, Sense
+from agent.read.words import is_plural, stem, stems
+from agent.sources.catalog import Column, Kind, Table
+
+_EARNING = stems("make earn take bring brought")
+_COLLECTING = stems("collect receive come came")
+
+
+def money(item: Item, reading: Reading, earned: bool = False) -> Item:
+    """The amount of a table's rows. What was `earned` leaves out the void ones."""
+    table = reading.lexicon.catalog.tables[item.sense.table]
+    require(not item.sense.role)
+    is_revenue = earned and conventions.takings(table)
+    return item.as_column(only(conventions.money_columns(table)), "revenue" if is_revenue else "")
+
+
+def figure(measure: Measure, reading: Reading) -> Measure:
+    column = measure.item.sense.column
+    if measure.item.means(Meaning.MEASURE):
+        require(measure.cue in (None, Cue.SUM, Cue.COUNT, Cue.HOW_MUCH))
+        return replace(measure, function="sum")
+    if column is None:
+        return _of_rows(measure, reading)
+    if measure.function == "count" and not measure.distinct:
+        if conventions.is_numeric(column) and not conventions.is_identifier(column):
+            require(conventions.is_additive(column) and not conventions.is_money(column))
+            return replace(measure, function="sum")
+        spans = [span for span in reading.starting[measure.item.start] if span.end == measure.item.end]
+        names_rows = any(sense.meaning is Meaning.TABLE for span in spans for sense in span.senses)
+        is_exact = measure.item.sense.cost < LOOSE and not (names_rows and measure.item.sense.cost)
+        require(column.kind is Kind.TEXT and is_plural(measure.item.word) and is_exact)
+    return measure
+
+
+def _of_rows(measure: Measure, reading: Reading) -> Measure:
+    item, table = measure.item, reading.lexicon.catalog.tables[measure.item.sense.table]
+    before = [token.word for token in reading.tokens[: item.start]]
+    adds_up = measure.cue is Cue.SUM and (item.is_verb or "sum" in before or "of" in before)
+    if measure.cue is Cue.HOW_MUCH or adds_up:
+        return replace(measure, item=money(item, reading, earned=item.is_verb))
+    if measure.cue is Cue.AVG:  # "the average order"
+        require(not is_plural(item.word))
+        return replace(measure, item=money(item, reading))
+    if measure.cue is Cue.SUM:
+        amounts = [c for c in conventions.money_columns(table) if "amount" in stems(c.name)]
+        require(not amounts and is_plural(item.word))
+    elif measure.function != "count":
+        return measure
+    named = any(span.start == item.start and _names(table, span.senses) for span in reading.spans)
+    if not named and (quantity := _quantity(table)):  # each row stands for many of its kind
+        require(stems(quantity.name) <= stems("quantity qty"))
+        return replace(measure, function="sum", item=item.as_column(quantity))
+    return replace(measure, function="count")
+
+
+def _names(table: Table, senses: tuple[Sense, ...]) -> bool:
+    return any(sense.meaning is Meaning.TABLE and sense.table == table.key for sense in senses)
+
+
+def _quantity(table: Table) -> Column | None:
+    numbers = (c for c in table.columns if conventions.is_numeric(c) and not conventions.coded_values(c))
+    return next((c for c in numbers if stems(c.name) <= stems("quantity qty count value")), None)
+
+
+def tie_up(draft: Draft, reading: Reading) -> Measure:
+    """A function with no noun is about the table that its verb or its condition belongs to."""
+    tables = reading.lexicon.catalog.tables
+    verbs = [item for item in draft.mentions if item.is_verb]
+    states = [item for item, *_ in draft.conditions if item.means(Meaning.EVENT) or item.is_verb]
+    if draft.loose_end is Cue.COUNT:
+        flags = [item for item, *_ in draft.conditions if item.sense.values == (True,)]
+        require(len(draft.conditions) == 1 and not verbs)
+        return Measure("count", only(states or flags).as_table(), Cue.COUNT)
+    require(draft.loose_end in (Cue.HOW_MUCH, Cue.SUM))
+    if done := verbs + [item for item in states if item.sense.cost < LOOSE]:
+        return Measure("sum", money(only(done).as_table(), reading, earned=True), draft.loose_end)
+    said = {stem(token.word) for token in reading.tokens}
+    sales = [table for table in tables.values() if conventions.takings(table)]
+    if said & _COLLECTING or stem("take") in said:
+        sales = [table for table in sales if "payment" in stems(table.name)] or sales * bool(said & _EARNING)
+    require(draft.loose_end is Cue.HOW_MUCH and said & (_EARNING | _COLLECTING))
+    require("we" in said or "in" in said)
+    return Measure("sum", money(Item(0, 0).as_table(only(sales).key), reading, earned=True), Cue.HOW_MUCH)
+
+
+def usual(column: Column | None) -> Function | None:
+    """How a column is stated for many rows, where that is beyond doubt."""
+    if column is None or conventions.is_additive(column):
+        return "sum"
+    return "avg" if stems(column.name) & stems("rating stars") else None
