@@ -46,7 +46,8 @@ def _draw(chart: Chart) -> bytes:
     }
     bars = len(chart.labels) * max(0.46, 0.22 * len(chart.series))
     with matplotlib.rc_context(style):
-        figure = Figure((WIDTH_IN, 4 if chart.over_time else max(2.2, 1.1 + bars)), DPI, layout="constrained")
+        figure = Figure((WIDTH_IN, 4 if chart.over_time else max(2.2, 1.1 + bars)), DPI)
+        figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.06)
         grid = figure.add_gridspec(2, height_ratios=(0.65, figure.get_figheight() - 0.65))
         heading, body = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
         heading.text(0.02, 0.5, _wrap(chart.title, 42, 1), size=14, weight="bold")
@@ -79,7 +80,9 @@ def _draw_trend(axes: "Axes", chart: Chart) -> None:
             axes.plot(_points(series, math.nan), color=colour, linewidth=2, marker=marker, markersize=4)
     values = [value for series in chart.series for value in _points(series, 0)]
     axes.set_ylim(min(0, *values) * 1.12, max(0, *values) * 1.12 or 1)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=all(value % 1 == 0 for value in values)))
+    axes.yaxis.set_major_locator(
+        MaxNLocator(5, steps=[1, 2, 5, 10], integer=all(value % 1 == 0 for value in values))
+    )
     axes.yaxis.set_major_formatter(lambda value, _: _short(value))
     axes.grid(axis="y", color=GRID)
     axes.set_axisbelow(True)

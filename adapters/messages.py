@@ -26,6 +26,7 @@ class Style(StrEnum):
     TEXT = auto()
     CODE = auto()
     NOTE = auto()
+    SPARKLINE = auto()
 
 
 @dataclass(frozen=True)

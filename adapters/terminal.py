@@ -18,7 +18,7 @@ from agent.answer import Result
 MAX_CELL_CHARS = 300
 MIN_TEXT_WIDTH = 12
 GAP = 3
-_STYLES = {Style.TITLE: "bold", Style.NOTE: "dim"}
+_STYLES = {Style.TITLE: "bold", Style.NOTE: "dim", Style.SPARKLINE: "cyan"}
 
 
 class Terminal:

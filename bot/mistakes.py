@@ -71,7 +71,8 @@ def _nearest(path: list[str], model: type[BaseModel]) -> str | None:
     *table, typed = path
     names = [name.replace(ANY_NAME, table[1]) if len(table) > 1 else name for name in setting_names(model)]
     here = {name.split(".")[-1]: name for name in names if name.split(".")[:-1] == table}
-    anywhere = {name.split(".")[-1]: name for name in names}
+    deepest_first = sorted(names, key=lambda name: -name.count("."))  # so that the plainest one wins
+    anywhere = {name.split(".")[-1]: name for name in deepest_first}
     found = _closest(typed, here, 0.75) or _closest(typed, anywhere, 0.9) or _closest(typed, here, 0.5)
     return found[0] if found else None
 

@@ -41,10 +41,20 @@ class Scheduler:
         self._chats = chats
         self._clock = clock
         self._queued = queued
-        self.workers = Workers(self._claim, self._run, WORKERS)
+        self._in_hand: set[tuple[str, str]] = set()
+        self.workers = Workers(self._claim, self._take_in_hand, WORKERS)
 
     async def _claim(self, limit: int) -> list[Digest]:
-        return await self._store.claim_digests(self._clock(), self._clock() + CLAIM, limit)
+        """A slow run comes up again when its claim ends, which only renews the claim."""
+        due = await self._store.claim_digests(self._clock(), self._clock() + CLAIM, limit)
+        return [digest for digest in due if (digest.name, digest.version) not in self._in_hand]
+
+    async def _take_in_hand(self, digest: Digest) -> None:
+        self._in_hand.add((digest.name, digest.version))
+        try:
+            await self._run(digest)
+        finally:
+            self._in_hand.discard((digest.name, digest.version))
 
     async def _run(self, digest: Digest) -> None:
         now, first = self._clock(), digest.next_run

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
 from enum import Enum, auto
 
 from adapters.charts import Chart, Series, as_point, chart_of
@@ -74,7 +73,12 @@ def _section(found: Measurement, medium: Medium) -> list[Part]:
     if found.error:
         return [Part(Style.TEXT, f"{label}: failed"), Part(Style.NOTE, clip(printable(found.error), 300))]
     if found.is_number:
-        return [Part(Style.TEXT, _sentence(found)), Part(Style.NOTE, _trend(found))]
+        return [
+            Part(Style.TEXT, _sentence(found)),
+            Part(Style.TEXT, _mark(found)),
+            Part(Style.SPARKLINE, sparkline(found.history)),
+            Part(Style.NOTE, "Some earlier periods could not be read." * found.is_partial),
+        ]
     if not found.result.rows:
         return [Part(Style.TEXT, f"{label}: none")]
     if found.result.is_single_value:
@@ -101,18 +105,11 @@ def _sentence(found: Measurement) -> str:
     return f"{text} ({moved})" if moved else text
 
 
-def _trend(found: Measurement) -> str:
-    lines = [sparkline(found.history)]
-    if found.value is not None and found.usual is not None:
-        side = "high" if found.value > found.usual else "low"
-        lines.append(f"⚠ unusually {side} (usually {_roughly(found.usual)})")
-    if found.is_partial:
-        lines.append("Some earlier periods could not be read.")
-    return "\n".join(filter(None, lines))
-
-
-def _roughly(number: Decimal) -> str:
-    return f"{number:,.0f}" if abs(number) >= 10 else f"{float(number):.2g}"
+def _mark(found: Measurement) -> str:
+    if found.value is None or found.usual is None:
+        return ""
+    usual = f"{found.usual:,.0f}" if abs(found.usual) >= 10 else f"{float(found.usual):.2g}"
+    return f"⚠ unusually {'high' if found.value > found.usual else 'low'} (usually {usual})"
 
 
 def _chart(found: Measurement, report: Report) -> Chart | None:

@@ -8,7 +8,7 @@ from adapters.tables import clip
 
 
 def as_block(part: Part) -> dict[str, Any]:
-    if part.style is Style.NOTE:
+    if part.style in (Style.NOTE, Style.SPARKLINE):
         return {"type": "context", "elements": [{"type": "plain_text", "text": part.text, "emoji": False}]}
     text: dict[str, Any] = {"type": "text", "text": part.text}
     if part.style is Style.TITLE:

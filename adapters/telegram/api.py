@@ -12,13 +12,13 @@ from adapters.messages import Part, Style
 
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
-_TAGS = {Style.TITLE: "<b>{}</b>", Style.TEXT: "{}", Style.CODE: "<pre>{}</pre>", Style.NOTE: "<i>{}</i>"}
+_TAGS = {Style.TITLE: "<b>{}</b>", Style.CODE: "<pre>{}</pre>", Style.NOTE: "<i>{}</i>"}
 # Telegram finds mentions and links in plain text by itself, everywhere but in code.
 _LIVE = re.compile(r"@\w|://|\w\.[^\W\d_]{2}")
 
 
 def as_html(parts: Iterable[Part]) -> str:
-    return "\n".join(_TAGS[part.style].format(_inert(part)) for part in parts)
+    return "\n".join(_TAGS.get(part.style, "{}").format(_inert(part)) for part in parts)
 
 
 def wait_s(error: RetryAfter) -> float:

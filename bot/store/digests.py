@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from sqlalchemy import Executable, delete, func, or_, select, update
+from sqlalchemy import Executable, Select, delete, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store.database import Database
@@ -46,7 +46,7 @@ class DigestStore:
     async def claim_digests(self, now: datetime, until: datetime, limit: int) -> list[Digest]:
         """The version stays, so a run that outlasts its claim still counts if it ends first."""
         due = select(digests.c.name).where(digests.c.due_at <= now).order_by(digests.c.due_at).limit(limit)
-        claim = update(digests).where(digests.c.name.in_(due.with_for_update(skip_locked=True)))
+        claim = update(digests).where(digests.c.name.in_(_locked(due)))
         return await self._load(Digest, claim.values(due_at=until).returning(digests))
 
     async def enqueue(self, deliveries: Sequence[Delivery]) -> None:
@@ -60,8 +60,8 @@ class DigestStore:
         due = select(outbox.c.id).where(outbox.c.id.in_(heads), _PENDING, outbox.c.due_at <= now)
         if destinations is not None:
             due = due.where(outbox.c.destination.in_(destinations))
-        due = due.order_by(outbox.c.due_at).limit(limit).with_for_update(skip_locked=True)
-        claim = update(outbox).where(outbox.c.id.in_(due)).values(due_at=until, version=uuid4().hex)
+        due = due.order_by(outbox.c.due_at).limit(limit)
+        claim = update(outbox).where(outbox.c.id.in_(_locked(due))).values(due_at=until, version=uuid4().hex)
         return await self._load(Delivery, claim.returning(outbox))
 
     async def save_delivery(self, delivery: Delivery, notices: Sequence[Delivery] = ()) -> Delivery | None:
@@ -107,6 +107,11 @@ class DigestStore:
         return [
             kind.model_validate_json(row.record).model_copy(update={"version": row.version}) for row in rows
         ]
+
+
+def _locked(due: Select[Any]) -> Select[Any]:
+    """In a CTE, since PostgreSQL may run a plain subquery several times, and so overrun its limit."""
+    return select(due.with_for_update(skip_locked=True).cte())
 
 
 def _contents(record: Digest | Delivery) -> dict[str, Any]:

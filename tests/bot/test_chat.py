@@ -49,6 +49,7 @@ def test_the_demo_is_useful_without_ollama():
     assert done.returncode == 0
     assert len([line for line in opening.splitlines() if "Ollama" in line]) == 1
     assert re.search(r"^1\. .+\n2\. ", opening, re.MULTILINE)
+    assert re.search(r"^Yesterday, .+\n\d+ comments \(.+\)\n[▁-█]{14}$", opening, re.MULTILINE)
     assert re.search(r"\d", picked.partition("\n")[2])
     assert len(re.findall(r"^\w.+  \d+$", table, re.MULTILINE)) >= 5
     assert "SELECT" in sql

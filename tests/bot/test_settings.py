@@ -10,6 +10,7 @@ from bot.settings import Settings, load_settings
 
 ROOT = Path(__file__).parents[2]
 SOURCE = '[sources.app]\nurl = "postgresql://u:hunter2@localhost/app"\n'
+DIGEST = '[digests.a]\nschedule = "8am"\nto = "slack:C1"\nmetrics = ["likes"]\n'
 
 
 def load(toml="", dotenv="", **variables):
@@ -92,6 +93,12 @@ def test_another_database_shares_no_cached_results():
         ({"toml": '[access]\nusers = ["@ann"]'}, "ids, not names"),
         ({"toml": '[slack]\nbot_token = "xoxb-hunter2"'}, "or set ROWCALL_SLACK__APP_TOKEN"),
         ({"toml": '[slack]\nbot_token = "xapp-hunter2"\napp_token = "xoxb-1"'}, "starts with xoxb-"),
+        ({"toml": '[gotify]\ntoken = "hunter2"'}, "[gotify.NAME]"),
+        ({"toml": DIGEST + 'peroid = "today"'}, "did you mean `digests.a.period`?"),
+        ({"toml": DIGEST.replace("8am", "8")}, "`digests.a.schedule` is wrong: write a schedule"),
+        ({"toml": DIGEST.replace("C1", "#ops")}, "`digests.a.to` is wrong: write a destination"),
+        ({"toml": DIGEST.replace('"likes"', "{ lable = 'x' }")}, "did you mean `digests.a.metrics.label`?"),
+        ({"toml": DIGEST.replace(".a]", '."a b"]')}, "`digests.a b` is wrong: a name is one word"),
         ({"toml": "[sources.app]\nurl = “hunter2”"}, "line 2"),
         ({"toml": SOURCE.encode("utf-16")}, "save it as UTF-8"),
         ({"dotenv": "A=1".encode("utf-16")}, "save it as UTF-8"),
