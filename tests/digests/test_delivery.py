@@ -255,3 +255,22 @@ async def test_the_store_follows_the_settings_file(world):
 async def test_a_written_digest_that_could_never_arrive_stops_the_start(world, settings, says):
     with pytest.raises(RowcallError, match=says):
         await world.start(**settings)
+
+
+async def test_a_run_that_outlasts_its_claim_is_not_started_again(world, monkeypatch):
+    started, gate, run = asyncio.Queue(), asyncio.Event(), Agent.run
+
+    async def run_slowly(agent, plan, **options):
+        started.put_nowait(plan)
+        await gate.wait()
+        return await run(agent, plan, **options)
+
+    monkeypatch.setattr(Agent, "run", run_slowly)
+    await world.start(digests=morning(metrics="SELECT 1"))
+    slow = asyncio.create_task(world.tick(hours=1))
+    await started.get()
+    await asyncio.wait_for(world.tick(minutes=2), 10)
+    gate.set()
+    await slow
+    assert started.empty()
+    assert len(world.in_slack()) == 1
