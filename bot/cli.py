@@ -95,6 +95,23 @@ def sql(
     _run(oneshot.run_sql(settings, query, as_json=as_json, question=question, source=source))
 
 
+@app.command("eval")
+def evaluate(
+    file: Annotated[Path, Argument(metavar="FILE", show_default=False)],
+    db: Database = None,
+    config: Config = None,
+    max_rows: MaxRows = 10_000,
+    no_model: NoModel = False,
+    min_right: Annotated[float, Option(min=0, max=100, help="Percent of the answerable questions.")] = 0,
+    max_wrong: Annotated[float, Option(min=0, max=100, help="Percent of the answers given.")] = 10,
+) -> None:
+    """Score your own questions on your own models."""
+    from bot.evaluation.command import evaluate
+
+    settings = _settings(config, db, max_rows)
+    _run(evaluate(settings, file, use_models=not no_model, min_right=min_right, max_wrong=max_wrong))
+
+
 @app.command()
 def serve(db: Database = None, config: Config = None) -> None:
     """Answer in Slack and Telegram, and send digests and alerts, until stopped."""

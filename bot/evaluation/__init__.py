@@ -1,0 +1,1 @@
+"""`rowcall eval`: score the owner's own questions on the owner's own models."""
