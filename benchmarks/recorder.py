@@ -32,7 +32,9 @@ class Recorder:
             with self._file.open("a", encoding="utf-8") as file:
                 entry = {"key": key, "request": json.loads(body), "reply": self._replies[key]}
                 print(json.dumps(entry), file=file)
-        return web.Response(status=response.status_code, body=response.content, content_type="application/json")
+        return web.Response(
+            status=response.status_code, body=response.content, content_type="application/json"
+        )
 
 
 def main() -> None:
