@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -13,8 +14,9 @@ from agent.cache.conversations import Conversations, Turn
 from agent.cache.plans import Plans
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
+from agent.check.glossary import glossary_faults
 from agent.check.review import review
-from agent.errors import QueryError, RefusedError, RowcallError
+from agent.errors import QueryError, RefusedError, RowcallError, UnavailableError
 from agent.models.client import Models
 from agent.pipeline import Pipeline
 from agent.plan.mend import mend
@@ -23,7 +25,7 @@ from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
 from agent.plan.samples import suggestions
 from agent.question import MAX_QUESTION_CHARS, Question, Rights
-from agent.read.glossary import Glossary
+from agent.read.glossary import NO_GLOSSARY, Glossary
 from agent.read.reading import read
 from agent.run.databases import Databases
 from agent.sources.source import Source
@@ -40,10 +42,12 @@ class Agent:
         models: Models | None,
         cache: Cache,
         zone: ZoneInfo,
-        glossary: Glossary = Glossary(),  # noqa: B008 (frozen)
+        glossary: Glossary = NO_GLOSSARY,
         clock: Callable[[ZoneInfo], datetime] = datetime.now,
     ) -> None:
         self._databases = Databases(sources, glossary, zone, clock)
+        self._sources = sources
+        self._glossary = glossary
         self._models = models
         self._cache = cache
         self._plans = Plans(cache, glossary.model_dump_json() + (models.options.sql if models else ""))
@@ -128,6 +132,13 @@ class Agent:
     async def forget(self, plan: Plan, rights: Rights) -> None:
         database = await self._databases.one(plan.source, rights)
         await self._plans.forget(read(plan.request, database.lexicon, database.now), database)
+
+    async def check_glossary(self) -> None:
+        """Raise if an entry names what no source holds. While a source is down, that can't be told."""
+        with suppress(UnavailableError):
+            databases = [await self._databases.one(source.name, Rights()) for source in self._sources]
+            if faults := await glossary_faults(self._glossary, databases):
+                raise RowcallError(f"Correct the setting {faults[0]}")
 
     async def suggest(self, rights: Rights) -> list[str]:
         """Questions about this chat's own data that need no model."""

@@ -16,6 +16,7 @@ from agent.cache.store import Cache, open_cache
 from agent.errors import RowcallError
 from agent.models.client import Models
 from agent.question import Rights
+from agent.read.glossary import NO_GLOSSARY
 from agent.sources.connect import open_source
 from agent.sources.source import Source
 from bot.settings import Settings
@@ -40,7 +41,7 @@ class Services:
 
 @asynccontextmanager
 async def open_services(settings: Settings, *, use_models: bool = True) -> AsyncIterator[Services]:
-    """Nothing connects until it is used."""
+    """Nothing connects until it is used, or there is a glossary to check."""
     if not settings.sources:
         raise RowcallError(
             "No database is set: give --db URL, or add [sources.NAME] with its `url` to rowcall.toml."
@@ -66,6 +67,8 @@ async def open_services(settings: Settings, *, use_models: bool = True) -> Async
         stack.push_async_callback(models.close)
         agent = Agent(sources, models if use_models else None, cache, settings.timezone, settings.glossary)
         agents = {settings.timezone.key: agent}
+        if settings.glossary != NO_GLOSSARY:
+            await agent.check_glossary()
         yield Services(agent, sources, models, cache, agent_in)
 
 

@@ -10,7 +10,9 @@ TURNS_KEPT = 4
 
 class Turn(BaseModel, frozen=True):
     said: str
-    request: str = ""  # what was asked of the data, as a standalone question; empty if that never became clear
+    request: str = (
+        ""  # what was asked of the data, as a standalone question; empty if that never became clear
+    )
     is_small_talk: bool = False
     reply: str = ""  # only what the bot asked or said by itself: stored text never goes back to a model
 

@@ -1,24 +1,36 @@
-"""Signs that are too weak alone, but together say that a model was guessing."""
+"""How sure a model was, by the log-probabilities of its tokens. That says little alone, so it is used with
+other signs. A server that reports none is taken at its word.
+"""
 
 from collections.abc import Iterator
+from enum import IntEnum
 
 from agent.answer import Result
 from agent.models.messages import Completion
 from agent.read.reading import Reading
 
-# A sum alone would punish long queries, and a mean alone short ones.
-_SURE_IN_ALL = -1.0
-_SURE_PER_TOKEN = -0.03
+
+class Confidence(IntEnum):
+    SURE = 0
+    HESITANT = 1  # one more sign withholds the answer
+    SHAKY = 2  # and a repair would be no better, so none is tried
+    LOST = 3  # no other sign is needed
 
 
-def hesitated(reply: Completion) -> bool:
-    """By the log-probabilities of its tokens. A server that reports none is taken at its word."""
-    total = sum(logprob for _, logprob in reply.tokens)
-    return total < min(_SURE_IN_ALL, _SURE_PER_TOKEN * len(reply.tokens))
+# In all, and per token: a sum alone would punish long queries, and a mean alone short ones.
+_BELOW = {Confidence.HESITANT: (-1, -0.03), Confidence.SHAKY: (-4, -0.08), Confidence.LOST: (-10, -0.08)}
 
 
-def weak_signs(reading: Reading, result: Result) -> Iterator[str]:
+def confidence(reply: Completion) -> Confidence:
+    total, count = sum(reply.logprobs), len(reply.logprobs)
+    reached = (level for level, (in_all, each) in _BELOW.items() if total < min(in_all, each * count))
+    return max(reached, default=Confidence.SURE)
+
+
+def weak_signs(reading: Reading, result: Result, level: Confidence) -> Iterator[str]:
     if not any(cell for row in result.rows for cell in row):
         yield "It finds nothing at all."
     if words := [f'"{token.text}"' for token in reading.unknown if token.word.isalpha()]:
         yield f"I can't tell whether it accounts for {', '.join(words[:3])}."
+    if level is Confidence.LOST:
+        yield "The model was mostly guessing."

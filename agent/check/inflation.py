@@ -7,9 +7,10 @@ from sqlglot.optimizer.scope import Scope, walk_in_scope
 
 from agent.plan.parsed import Parsed
 from agent.read import conventions
-from agent.read.cues import Cue
+from agent.read.cues import RANKS, Cue
 from agent.read.reading import Reading
 from agent.read.senses import Meaning
+from agent.read.words import is_past
 from agent.run.database import Database
 from agent.sources.catalog import Column
 
@@ -23,11 +24,11 @@ async def inflated(
     sources = parsed.sources(scope).items()
     tables = {alias: table.key for alias, source in sources if (table := parsed.table(source))}
     steps = [(a, b) for a, b in pairs + [(b, a) for a, b in pairs] if a[0] in tables and b[0] in tables]
-    repeated = {alias: many for alias in tables if (many := _repeater(alias, steps, parsed))}
+    repeated = {alias: column for alias in tables if (column := _repeater(alias, steps, parsed))}
     found = []
     for aliases, what in _at_stake(scope, tables, repeated, parsed, reading):
         if aliases and aliases <= repeated.keys():
-            _, many = repeated[min(aliases)]
+            many = repeated[min(aliases)]
             large = parsed.catalog.tables[many.table].rows > _SMALL_TABLE
             if large or await database.has_row(many, "GROUP BY {0} HAVING count({0}) > 1"):
                 rows = tables[min(aliases)]
@@ -35,7 +36,7 @@ async def inflated(
     return found
 
 
-def _repeater(alias: str, steps: list[tuple[Side, Side]], parsed: Parsed) -> Side | None:
+def _repeater(alias: str, steps: list[tuple[Side, Side]], parsed: Parsed) -> Column | None:
     """The reference by which each row of this alias is joined to many."""
     reached = [alias]
     for near in reached:
@@ -45,13 +46,13 @@ def _repeater(alias: str, steps: list[tuple[Side, Side]], parsed: Parsed) -> Sid
             refers = any(j.child == table.key and names & set(j.child_columns) for j in parsed.catalog.joins)
             is_key = table.primary_key and names >= set(table.primary_key)
             if refers and not is_key and not any(column.unique for column in columns):
-                return far, columns[0]
+                return columns[0]
             reached.append(far)
     return None
 
 
 def _at_stake(
-    scope: Scope, tables: dict[str, str], repeated: dict[str, Side], parsed: Parsed, reading: Reading
+    scope: Scope, tables: dict[str, str], repeated: dict[str, Column], parsed: Parsed, reading: Reading
 ) -> Iterator[tuple[set[str], str]]:
     """For each figure, the aliases whose rows must come once each."""
     select = scope.expression
@@ -69,12 +70,27 @@ def _at_stake(
             counted = _aliases(aggregate, parsed) & counted if aggregate.find(exp.Column) else counted
             if not any(a not in counted or _tells_apart(c, parsed) for a, c in _group_keys(select, parsed)):
                 yield counted, "count"
-    if not aggregates and not select.args.get("distinct") and not select.args.get("group") and scope.is_root:
-        named = {sense.table for span in reading.links for sense in span.senses}
-        needed = _aliases(select, parsed, outside=exp.Join) | {a for a, t in tables.items() if t in named}
-        leaves = {many for many, _ in repeated.values()} - needed
-        bridges = {a for join in select.args.get("joins", ()) for a in _aliases(join, parsed) - {_of(join)}}
-        yield {alias for alias, (many, _) in repeated.items() if many in leaves - bridges}, "list"
+
+
+def idle(scope: Scope, pairs: list[tuple[Side, Side]], parsed: Parsed, reading: Reading) -> Iterator[str]:
+    """A join to children that nothing calls for: not the question, a column or a further join."""
+    select = scope.expression
+    joins = [join for join in select.args.get("joins", ()) if parsed.table(join.this)]
+    needed = _aliases(select, parsed, outside=exp.Join)
+    needed |= {alias for join in joins for alias in _aliases(join, parsed) - {_of(join)}}
+    named = {sense.table for span in reading.links for sense in span.senses}
+    subjects = {sense.table for span in reading.links for sense in span.best() if not sense.column}
+    keys = _group_keys(select, parsed)
+    for (alias, column), (parent, _) in pairs + [(b, a) for a, b in pairs]:
+        is_child = reading.lexicon.paths.reference(column.table, column.name)
+        if not is_child or alias in needed or alias not in map(_of, joins):
+            continue
+        beyond = reading.lexicon.paths.upward(column.table).keys() - {table.key for table in parsed.tables}
+        if column.table in named or beyond & subjects:  # "shops with stock" need only the link to it
+            continue
+        is_tallied = any(a == parent and (reading.has(*RANKS) or _tells_apart(c, parsed)) for a, c in keys)
+        if not (is_tallied or reading.unknown or reading.has(Cue.RELATES)):  # any such word may stand for it
+            yield f"It joins {column.table}, which was not asked about, and so drops or repeats rows."
 
 
 def _is_tally(total: exp.Expr) -> bool:
@@ -109,12 +125,15 @@ def _tells_apart(column: Column, parsed: Parsed) -> bool:
 
 
 def _counted(reading: Reading) -> set[str]:
-    """The table after "how many", or the only one named."""
-    tables = [span for span in reading.links if all(sense.meaning is Meaning.TABLE for sense in span.best())]
-    counts = [span.end for span in reading.gist if span.cue is Cue.COUNT]
+    """The table after "how many" or before "count", or else the only one named."""
     nouns = [span for span in reading.links if not any(sense.values for sense in span.best())]
-    named = [next((span for span in nouns if span.start >= end), None) for end in counts]
-    named = named or [*tables] * (len(tables) == 1)
-    return {
-        sense.table for span in named if span for sense in span.best() if not (sense.role or sense.column)
-    }
+    named = [
+        span
+        for span in nouns
+        if all(s.meaning is Meaning.TABLE for s in span.best()) and not is_past(span.text)
+    ]
+    counts = [span for span in reading.gist if span.cue is Cue.COUNT]
+    if counts or len(named) > 1 or reading.has(*RANKS):
+        named = [span for span in named if any(span.end == count.start for count in counts)]
+        named = named or [span for count in counts for span in nouns if span.start >= count.end][:1]
+    return {sense.table for span in named for sense in span.best() if not (sense.role or sense.column)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, walk_in_scope
 
-from agent.check.inflation import Side, inflated
+from agent.check.inflation import Side, idle, inflated
 from agent.plan.parsed import Parsed
 from agent.read import conventions
 from agent.read.reading import Reading
@@ -20,6 +20,7 @@ async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[s
         if isinstance(scope.expression, exp.Select):
             pairs = list(_equalities(scope, parsed))
             found += [*_off_the_keys(pairs, parsed), *_unjoined(scope, parsed)]
+            found += idle(scope, pairs, parsed, reading)
             found += await inflated(scope, pairs, parsed, reading, database)
     return found
 
@@ -72,7 +73,7 @@ def _holds_digits(*columns: Column) -> bool:
 
 def _unjoined(scope: Scope, parsed: Parsed) -> Iterator[str]:
     select = scope.expression
-    if all(output.find(exp.Distinct) for output in select.selects):
+    if all(output.find(exp.Distinct) for output in select.expressions):
         return  # repeats can't change such a count
     tied: set[str] = set()
     for test in walk_in_scope(select):

@@ -94,7 +94,7 @@ def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
 
 
 def _ends_a_range(span: Span, reading: Reading) -> bool:
-    """ "From the best to the lowest"."""
+    """As in "from the best to the lowest"."""
     return "to" in [token.word for token in reading.tokens[max(span.start - 2, 0) : span.start]]
 
 

@@ -12,7 +12,7 @@ from agent.read.cues import CUE_WORDS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.reading import Reading, Span
 from agent.read.senses import LOOSE, Meaning, Sense
-from agent.read.words import fold, squash
+from agent.read.words import fold, is_plural, singular, squash
 from agent.run.database import Database
 from agent.sources.catalog import Kind
 
@@ -75,11 +75,10 @@ def _numbers(parsed: Parsed, node: exp.Expr) -> Iterator[Decimal]:
 
 def _names_a_value(span: Span) -> bool:
     """Beyond doubt: the words are a stored value or a state, and name nothing else as well."""
-    conditions = (Meaning.VALUE, Meaning.EVENT)
-    best = span.best()
-    if span.cue or not any(sense.values for sense in best) or span.text.lower() in CUE_WORDS:
+    holders = {sense.column for sense in span.best() if sense.values}
+    if span.cue or not holders or (span.text.lower() in CUE_WORDS and not span.text.isupper()):
         return False
-    return span.cost <= LOOSE and all(sense.meaning in conditions for sense in best)
+    return span.cost <= LOOSE and all(s.meaning is Meaning.EVENT or s.column in holders for s in span.best())
 
 
 def _is_used(sense: Sense, span: Span, parsed: Parsed, reading: Reading) -> bool:
@@ -88,7 +87,12 @@ def _is_used(sense: Sense, span: Span, parsed: Parsed, reading: Reading) -> bool
     used = sense.column in parsed.columns(parsed.tree)
     # A state may be stated by its opposites: "open" as not closed, "not closed" as open or pending.
     denies = any(other.cue is Cue.NOT and other.end <= span.start for other in reading.gist)
-    if not sense.values or sense.values[0] is True or (used and denies):
+    denied = [
+        column
+        for column, node, _ in parsed.tested_strings()
+        if isinstance(node.parent, exp.NEQ) or node.find_ancestor(exp.Not)
+    ]
+    if not sense.values or sense.values[0] is True or (used and denies and sense.column not in denied):
         return used
     if isinstance(sense.values[0], int):
         tests = parsed.tree.find_all(exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
@@ -97,12 +101,10 @@ def _is_used(sense: Sense, span: Span, parsed: Parsed, reading: Reading) -> bool
     spellings = {squash(str(value)) for value in sense.values} | {squash(span.text)}
     if any(s == text or (len(s) > 2 and s in text) for s in spellings for text in _all_strings(parsed)):
         return True
+    names = [squash(c.table + c.name) for c in parsed.columns(parsed.tree)] + _all_strings(parsed)
+    if is_plural(span.text) and any(squash(singular(span.text)) in name for name in names):
+        return True  # "trials" may be those with a trial_end
     patterns = [squash(like.expression.name) for like in parsed.tree.find_all(exp.Like, exp.ILike)]
-    denied = [
-        column
-        for column, node, _ in parsed.tested_strings()
-        if isinstance(node.parent, exp.NEQ) or node.find_ancestor(exp.Not)
-    ]
     return any(p and p in s for p in patterns for s in spellings) or (
         sense.column in denied and len(sense.column.values) < 3
     )
@@ -112,13 +114,28 @@ def invented(parsed: Parsed, reading: Reading) -> Iterator[str]:
     """A filter on a state that nobody asked for is only disclosed; one on a name or a number is a guess."""
     asked = squash(reading.text)
     linked = {squash(str(value)) for span in reading.spans for sense in span.senses for value in sense.values}
-    for column, _, text in parsed.tested_strings():
+    for column, node, text in parsed.tested_strings():
         is_state = conventions.is_state(column) or len(column.values) < 3
-        if column.kind is not Kind.TEXT or squash(text) in linked or squash(text) in asked or is_state:
+        if column.kind is not Kind.TEXT or squash(text) in linked or squash(text) in asked:
+            continue
+        if is_state:
+            # Not if the question names another state, and this one stands in its place.
+            named = [
+                span for span in reading.links if any(s.values and s.column is column for s in span.best())
+            ]
+            is_alone = (
+                isinstance(node.parent, exp.EQ) and sum(c is column for c, *_ in parsed.tested_strings()) == 1
+            )
+            if named and is_alone and not reading.has(Cue.NOT):
+                yield f"It filters {column.name} by '{text}', but \"{named[0].text}\" was asked for."
             continue
         # It may stand for a word that we don't know: "French" for France.
         if not reading.unknown or (len(column.values) > FEW_VALUES and not _resembles(text, reading)):
             yield f"It filters {column.name} by '{text}', which was not asked for."
+    yield from _invented_numbers(parsed, reading)
+
+
+def _invented_numbers(parsed: Parsed, reading: Reading) -> Iterator[str]:
     given = {span.number * scale for span in reading.spans if span.number is not None for scale in _SCALES}
     given |= {Decimal(digits) for token in reading.unknown for digits in re.findall(r"\d+", token.word)}
     given |= {number + step for number in given for step in (-1, 1)} | {Decimal(0), Decimal(1)}

@@ -4,6 +4,7 @@ SQL has countless ways to say "last week", so the database is asked: the query's
 evaluated at moments just inside and just outside the window.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -62,7 +63,7 @@ async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[s
 
 
 def _wrong_column(columns: list[Column], reading: Reading, parsed: Parsed) -> Iterator[str]:
-    """ "Shipped yesterday" is about when it shipped."""
+    """What "shipped yesterday" goes by when it shipped."""
     gist = reading.gist
     for span, following in pairwise(gist):
         events = [sense.column for sense in span.best() if sense.meaning is Meaning.EVENT and sense.column]
@@ -104,7 +105,7 @@ def _time_filters(parsed: Parsed) -> tuple[list[tuple[Column, list[exp.Expr]]], 
 def _probes(window: Window, column: Column, now: datetime) -> tuple[list[datetime], list[datetime]]:
     """Moments that must be kept, and moments that must not. "The last 7 days" may start at a midnight."""
     start, end = window.start, window.end
-    slack = max(_slack(bound, now) for bound in (start or now, end or now))
+    slack = _slack(window, now)
     step = timedelta(days=1) if column.clock is Clock.DATE else _SECOND
     runs_to_now = bool(start and start < now and (not end or now <= end))
     last = (now if runs_to_now or not end else end) - slack - step
@@ -117,13 +118,15 @@ def _probes(window: Window, column: Column, now: datetime) -> tuple[list[datetim
     )
 
 
-def _slack(bound: datetime, now: datetime) -> timedelta:
-    reach = abs(now - bound)
-    if bound in (now, floor(bound, "hour")):
+def _slack(window: Window, now: datetime) -> timedelta:
+    """A rolling window may be rounded to the unit that it is given in."""
+    if all(bound in (None, now) or bound == floor(bound, "hour") for bound in (window.start, window.end)):
         return timedelta()
-    return (
-        max(timedelta(days=1, minutes=2), reach / 6) if reach > timedelta(days=1.5) else timedelta(minutes=2)
-    )
+    if max(abs(now - (bound or now)) for bound in (window.start, window.end)) < timedelta(days=1.5):
+        return timedelta(minutes=2)
+    units = {"week|wk|fortnight": 7, "month|quarter|year": 31}
+    days = max((days for unit, days in units.items() if re.search(unit, window.phrase, re.I)), default=1)
+    return timedelta(days=days if re.search(r"\d|s$", window.phrase) else 1, minutes=2)
 
 
 async def _keeps(

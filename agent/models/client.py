@@ -166,5 +166,5 @@ def _as_completion(response: dict[str, Any]) -> Completion:
         text=message.get("content", ""),
         arguments=calls[0]["function"]["arguments"] if calls else None,
         complete=response.get("done_reason") == "stop",  # a token loop ends with 200 and no reason
-        tokens=tuple((token["token"], token["logprob"]) for token in response.get("logprobs") or ()),
+        logprobs=tuple(token["logprob"] for token in response.get("logprobs") or ()),
     )

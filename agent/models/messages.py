@@ -28,7 +28,7 @@ class Completion:
     text: str  # with no thinking; where code or JSON was wanted, with no fence or prose around the fence
     arguments: dict[str, Any] | None = None  # of the tool's call, or the object that fits the schema
     complete: bool = True  # false if what was wanted was cut off, or the model looped
-    tokens: tuple[tuple[str, float], ...] = ()  # as the model wrote them, each with its log-probability
+    logprobs: tuple[float, ...] = ()  # of each token that the model wrote
 
 
 def estimate_tokens(text: str) -> int:

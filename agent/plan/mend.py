@@ -24,7 +24,7 @@ Edits = dict[tuple[int, int], str]
 _FOREIGN = {
     "postgres": {
         "sqlite": r"\b(?:strftime|julianday|ifnull|group_concat|iif)\s*\(",
-        "mysql": r"`|\b(?:date_format|date_sub|date_add|datediff|curdate|year|month|day)\s*\(|\binterval\s+\d",
+        "mysql": r"`|\b(?:date_(?:format|sub|add)|datediff|curdate|year|month|day)\s*\(|\binterval\s+\d",
     },
     "sqlite": {
         "postgres": r"::|\bilike\b|\b(?:extract|to_char|string_agg|now)\s*\(",
@@ -79,64 +79,55 @@ def _table_names(parsed: Parsed, lexicon: Lexicon) -> Edits:
         if table is None and not source.db:
             alike = [t for t in parsed.catalog.tables.values() if _loosely(t.name) == _loosely(source.name)]
             if len(alike) == 1:  # the old name stays as an alias, since columns may be qualified by it
-                edits[_span(source.this)] = table_name(alike[0], dialect) + f" AS {source.this.sql()}" * (
-                    not source.alias
-                )
+                alias = "" if source.alias else f" AS {source.this.sql()}"
+                edits[_span(source.this)] = table_name(alike[0], dialect) + alias
         elif table and not _finds(source.this, table.name, dialect):
             edits[_span(source.this)] = quote(table.name, dialect)
     return edits
 
 
 def _column_names(parsed: Parsed, lexicon: Lexicon) -> Edits:
-    edits, dialect = {}, parsed.catalog.dialect
+    edits: Edits = {}
     outputs = {alias.alias.lower() for alias in parsed.tree.find_all(exp.Alias)}
     for node in parsed.tree.find_all(exp.Column):
-        scope = parsed.scope(node)
-        if (
-            scope is None
-            or not isinstance(node.this, exp.Identifier)
-            or (not node.table and node.name.lower() in outputs)
-        ):
+        scope, is_output = parsed.scope(node), not node.table and node.name.lower() in outputs
+        if scope is None or is_output or not isinstance(node.this, exp.Identifier):
             continue
         sources = parsed.sources(scope)
-        stored = {
-            alias: (source, table) for alias, source in sources.items() if (table := parsed.table(source))
-        }
+        stored = {alias: s for alias, s in sources.items() if isinstance(s, exp.Table) and parsed.table(s)}
         if origin := parsed.origin(node):
-            alias, column = origin
-            if alias in stored and not _finds(node.this, column.name, dialect):
-                edits[_span(node.this)] = quote(column.name, dialect)
-            if (
-                alias in stored
-                and node.table
-                and not _finds(node.args["table"], _written(stored[alias][0], dialect), dialect)
-            ):
-                edits[_span(node.args["table"])] = quote(_written(stored[alias][0], dialect), dialect)
+            edits |= _recased(node, origin[1], stored[origin[0]], parsed) if origin[0] in stored else {}
         elif len(stored) == len(sources) and not _is_outer(node, parsed):
-            owners = [
-                (s, column)
-                for s, table in stored.values()
-                if (column := _column_like(table, node.name, lexicon))
-            ]
-            owners = [
-                o for o in owners if node.table.lower() in (o[0].alias_or_name.lower(), o[0].name.lower())
-            ] or owners
-            if len(owners) == 1:
-                source, column = owners[0]
-                edits[extent(node)] = (
-                    f"{quote(_written(source, dialect), dialect)}.{quote(column.name, dialect)}"
-                )
-            elif dialect == "postgres" and parsed.string(node) and lexicon.stored.find(node.name):
-                edits[extent(node)] = literal(node.name)
+            edits |= _rehomed(node, list(stored.values()), parsed, lexicon)
     return edits
+
+
+def _recased(node: exp.Column, column: Column, source: exp.Table, parsed: Parsed) -> Edits:
+    dialect = parsed.catalog.dialect
+    names = [(node.this, column.name), (node.args.get("table"), _written(source, dialect))]
+    return {
+        _span(part): quote(name, dialect) for part, name in names if part and not _finds(part, name, dialect)
+    }
+
+
+def _rehomed(node: exp.Column, sources: list[exp.Table], parsed: Parsed, lexicon: Lexicon) -> Edits:
+    """A column that isn't where it is said to be, if just one table has one like it; or else a string."""
+    dialect = parsed.catalog.dialect
+    alike = [(s, _column_like(table, node.name, lexicon)) for s in sources if (table := parsed.table(s))]
+    owners = [(source, column) for source, column in alike if column]
+    named = [(s, c) for s, c in owners if node.table.lower() in (s.alias_or_name.lower(), s.name.lower())]
+    if len(named or owners) == 1:
+        source, column = (named or owners)[0]
+        return {extent(node): f"{quote(_written(source, dialect), dialect)}.{quote(column.name, dialect)}"}
+    is_string = dialect == "postgres" and parsed.string(node) and lexicon.stored.find(node.name)
+    return {extent(node): literal(node.name)} if is_string else {}
 
 
 def _written(source: exp.Expr, dialect: str) -> str:
     """The name by which the database knows a table of the FROM clause."""
     identifier = (source.args.get("alias") or source).this
-    return (
-        identifier.name if identifier.args.get("quoted") or dialect == "sqlite" else identifier.name.lower()
-    )
+    name = str(identifier.name)
+    return name if identifier.args.get("quoted") or dialect == "sqlite" else name.lower()
 
 
 def _is_outer(node: exp.Column, parsed: Parsed) -> bool:
@@ -166,10 +157,8 @@ def _stored_values(parsed: Parsed, lexicon: Lexicon) -> Edits:
     edits = {}
     for column, node, text in parsed.tested_strings():
         codes = {squash(label): code for label, code in conventions.coded_values(column).items()}
-        if (
-            text not in column.values
-            and (spelling := codes.get(squash(text), _stored_spelling(column, text, lexicon))) is not None
-        ):
+        spelling = codes.get(squash(text), _stored_spelling(column, text, lexicon))
+        if text not in column.values and spelling is not None:
             edits[extent(node)] = literal(spelling)
     return edits
 

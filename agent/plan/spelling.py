@@ -8,11 +8,12 @@ from sqlglot import Dialect, exp
 from agent.read.senses import Value
 from agent.sources.catalog import Table
 
-# Reserved by PostgreSQL or SQLite; sqlglot's own keywords are quoted as well, so that the guard can parse them.
+# Reserved by PostgreSQL or SQLite. sqlglot's own keywords are quoted as well, so that it can read them.
 _RESERVED = frozenset(
     "add analyse analyze asymmetric authorization both cast check collation column concurrently constraint "
     "current_role current_user default deferrable do foreign freeze grant group initially leading nothing "
-    "only order placing primary raise references symmetric to transaction trailing user variadic verbose".split()
+    "only order placing primary raise references symmetric to transaction trailing user variadic "
+    "verbose".split()
 )
 _HARMLESS = frozenset("name date time timestamp text comment first format number range view year".split())
 _KEYWORDS = {word.lower() for word in Dialect.get_or_raise("postgres").tokenizer_class.KEYWORDS} - _HARMLESS

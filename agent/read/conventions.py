@@ -23,7 +23,7 @@ _ADDITIVE = stems(
 )
 _NOT_ADDITIVE = stems("unit price rate ratio percent avg average per max min limit")
 _SALES = stems("order sale invoice payment donation")
-_VOID = stems("cancelled void voided failed refunded declined draft pending expired abandoned")
+_VOID = stems("cancelled void voided failed refunded declined rejected draft pending expired abandoned")
 _LABELS = ("name", "fullname", "displayname", "title", "subject", "label", "hostname", "username")
 _WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code")
 _CODED = re.compile(

@@ -74,47 +74,48 @@ GRAINS = {
     "quarter": "quarterly, quarter by quarter",
     "year": "yearly, annual, annually, year by year",
 }
-_VERBS = "appear attend cover feature handle offer operate perform play produce provide serve work".split()
+_VERBS = "appear attend cover feature handle offer operate perform play produce provide serve work"
 _PHRASES = {
-    Cue.FILLER: f"{GREETINGS}, the, a, an, all, all of, any, some, our, we, us, you, i, do, does, did, there, "
-    "please, pls, plz, can, could, would, will, just, quick, quickly, quick question, so, so far, ever, "
-    "currently, right now, now, at the moment, atm, still, yet, already, also, exist, exists, been, be, "
-    "'ve, 'd, 'll, 'm, know, want to, like to, wondering, curious, all time, of all time, to date, "
+    Cue.FILLER: f"{GREETINGS}, the, a, an, all, all of, any, some, our, we, us, you, i, do, does, did, "
+    "there, please, pls, plz, can, could, would, will, just, quick, quickly, quick question, so, so far, "
+    "ever, currently, right now, now, at the moment, atm, still, yet, already, also, exist, exists, been, "
+    "be, 've, 'd, 'll, 'm, know, want to, like to, wondering, curious, all time, of all time, to date, "
     "in the database, in the db, in the system, on record, on file, recorded, listed, corresponding, "
-    "respective, respectively, information, info, details, data, records, rows, entries, table, "
-    "anything, everything, information about, info about, details about, when you get a sec, numbers, "
-    "stuff, things, one, ones, either, only, then, again, roughly, btw, for me, result, results, u, "
-    "for both, give me both, give both, both numbers, give me both totals, rn, weve, single, would you mind, sorry to bother you, sorry to bug you, any idea, something, dr, mr, mrs, on the books, lined up",
+    "respective, respectively, information, info, details, data, records, rows, entries, table, anything, "
+    "everything, information about, info about, details about, when you get a sec, numbers, stuff, things, "
+    "one, ones, either, only, then, again, roughly, btw, for me, result, results, u, for both, "
+    "give me both, give both, both numbers, give me both totals, rn, weve, single, would you mind, "
+    "sorry to bother you, sorry to bug you, any idea, something, dr, mr, mrs, on the books, lined up",
     Cue.LINK: "in, on, at, for, from, to, into, via, through, thru, during, over, within, across, among, "
     "under, that, which, who, whose, where, as, get, gets, got, gotten, getting, receive, received, make, "
-    "makes, made, collect, collected, bring in, brings in, brought in, earn, earned, sitting in, coming up, "
-    "come, came, come in, came in, coming, place, placed, belong, belongs, belonging, associated, related, "
-    "located, based, live, lives, living, happen, happened, occur, occurred, took place, done, "
-    "held, marked, involved, go, went, take, took, taken, put, left by, given, gave",
-    Cue.RELATES: ", ".join(
-        f"{verb}, {verb}s, {verb.removesuffix('e')}ed, {verb.removesuffix('e')}ing" for verb in _VERBS
-    )
-    + ", run, runs, ran, gone, hold, holds, built",
+    "makes, made, collect, collected, bring in, brings in, brought in, earn, earned, sitting in, "
+    "coming up, come, came, come in, came in, coming, place, placed, belong, belongs, belonging, "
+    "associated, related, located, based, live, lives, living, happen, happened, occur, occurred, "
+    "took place, done, held, marked, involved, go, went, take, took, taken, put, left by, given, gave",
+    Cue.RELATES: "run, runs, ran, gone, hold, holds, built, "
+    + ", ".join(f"{v}, {v}s, {v.removesuffix('e')}ed, {v.removesuffix('e')}ing" for v in _VERBS.split()),
     Cue.OF: "of, 's",
     Cue.IS: "is, are, was, were, 're, 's, being",
     Cue.HAVE: "have, has, had, having, with, use, uses, used, using, own, owns, owned",
     Cue.THEIR: "their, its, his, her, they, it, them, he, she",
     Cue.THOSE: "those, these, of those, of these, of them",
-    Cue.SHOW: "show, show me, list, list of, list out, give, give me, gimme, find, find out, tell me, display, "
-    "checking, return, get me, get, fetch, pull, pull up, bring up, look up, see, check, print, provide, report, "
-    "what, whats, which, need, want, remind me, let me know, compute, calculate, identify, retrieve",
+    Cue.SHOW: "show, show me, list, list of, list out, give, give me, gimme, find, find out, tell me, "
+    "display, checking, return, get me, get, fetch, pull, pull up, bring up, look up, see, check, print, "
+    "provide, report, what, whats, which, need, want, remind me, let me know, compute, calculate, "
+    "identify, retrieve",
     Cue.WHO: "who, whos",
     Cue.WHEN: "when, what time",
     Cue.STOP: "?, ., !, ;",
     Cue.AND: "and, &, as well as, along with, together with, plus, but",
     Cue.OR: "or",
-    Cue.NOT: "not, no, non, never, without, excluding, except, except for, other than, outside, outside of, "
-    "!=, <>, missing, zero",
+    Cue.NOT: "not, no, non, never, without, excluding, except, except for, other than, outside, "
+    "outside of, !=, <>, missing, zero",
     Cue.VERSUS: "vs, versus, compare, compared, compare to, compared to, compared with, compare with, "
     "against, v",
     Cue.HOW: "how do, how does, how did, how has, how have",
-    Cue.COUNT: "how many, number of, numbers of, count, counts, count of, #, # of, no of, no . of, num, num of, "
-    "total number of, total count, total count of, count the number of, volume, volume of, headcount",
+    Cue.COUNT: "how many, number of, numbers of, count, counts, count of, #, # of, no of, no . of, num, "
+    "num of, total number of, total count, total count of, count the number of, volume, volume of, "
+    "headcount",
     Cue.HOW_MUCH: "how much, how much money, how much cash",
     Cue.SUM: "total, totals, sum, sum of, combined, altogether, in total, overall, total amount of",
     Cue.AVG: "average, avg, mean, on average",
@@ -141,11 +142,12 @@ _PHRASES = {
     Cue.RAREST: "least common, least frequent, least popular, least used, rarest, quietest",
     Cue.LATEST: "latest, newest, most recent, most recently, last, recent",
     Cue.EARLIEST: "earliest, first, oldest",
-    Cue.SORT: "sort, sorted, ordered, sort by, sorted by, order by, ordered by, in order of, order of, ranked by, "
-    "in the order of, order the results by, order them by, sort them by, sort the results by",
-    Cue.ASCENDING: "ascending, asc, increasing, ascending order, increasing order, alphabetical, alphabetically, "
-    "alphabetical order, alphabetic order, lexicographical order, from low to high, lowest first, "
-    "from lowest to highest, lowest to highest, from smallest to largest, ordered alphabetically",
+    Cue.SORT: "sort, sorted, ordered, sort by, sorted by, order by, ordered by, in order of, order of, "
+    "ranked by, in the order of, order the results by, order them by, sort them by, sort the results by",
+    Cue.ASCENDING: "ascending, asc, increasing, ascending order, increasing order, alphabetical, "
+    "alphabetically, alphabetical order, alphabetic order, lexicographical order, from low to high, "
+    "lowest first, from lowest to highest, lowest to highest, from smallest to largest, "
+    "ordered alphabetically",
     Cue.DESCENDING: "descending, desc, descending order, decreasing order, reverse alphabetical order, "
     "from high to low, from highest to lowest, highest to lowest, highest first, from largest to smallest",
     Cue.EQUAL: "=, equal to, equals, exactly, named, called, titled",
@@ -160,7 +162,8 @@ _PHRASES = {
     Cue.LESSER: "less, fewer, lower, smaller",
     Cue.THAN: "than",
     Cue.BETWEEN: "between",
-    Cue.CONTAINS: "contain, contains, containing, include, includes, including, mention, mentions, mentioning",
+    Cue.CONTAINS: "contain, contains, containing, include, includes, including, mention, mentions, "
+    "mentioning",
     Cue.STARTS: "starts with, start with, starting with, begins with, begin with, beginning with",
     Cue.ENDS: "ends with, end with, ending with, ends in, ending in",
 }

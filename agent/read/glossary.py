@@ -1,5 +1,7 @@
 """What the owner tells rowcall about the data, beyond what the schema says."""
 
+from pydantic import Field
+
 from agent.options import Options
 
 
@@ -15,9 +17,12 @@ class Example(Options):
 
 
 class Glossary(Options):
-    synonyms: dict[str, str] = {}  # to `table`, `table.column`, or other words
-    filters: dict[str, Term] = {}  # a condition on one table's rows
-    measures: dict[str, Term] = {}  # an aggregate of one table's rows
-    time_columns: dict[str, str] = {}  # by table
-    units: dict[str, str] = {}  # by `table.column`
+    synonyms: dict[str, str] = Field(default={})  # to `table`, `table.column`, or other words
+    filters: dict[str, Term] = Field(default={})  # a condition on one table's rows
+    measures: dict[str, Term] = Field(default={})  # an aggregate of one table's rows
+    time_columns: dict[str, str] = Field(default={})  # by table
+    units: dict[str, str] = Field(default={})  # by `table.column`
     examples: tuple[Example, ...] = ()
+
+
+NO_GLOSSARY = Glossary()

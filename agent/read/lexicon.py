@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -72,12 +72,14 @@ class Lexicon:
 
     def time_columns(self, table: Table) -> list[Column]:
         chosen = (
-            table.column(name) for of, name in self.glossary.time_columns.items() if self._table(of) is table
+            table.column(name)
+            for of, name in self.glossary.time_columns.items()
+            if self.catalog.table_at(of) is table
         )
         return [column for column in chosen if column] or conventions.time_columns(table)
 
     def unit(self, column: Column) -> str:
-        units = (unit for name, unit in self.glossary.units.items() if self._column(name) is column)
+        units = (unit for name, unit in self.glossary.units.items() if self.catalog.column_at(name) is column)
         return next(units, "cents" if conventions.is_cents(column) else "")
 
     def divisor(self, column: Column, unit: str = "") -> Fraction:
@@ -191,24 +193,15 @@ class Lexicon:
             (Meaning.MEASURE, self.glossary.measures),
         ):
             for name, term in terms.items():
-                if table := self._table(term.table):
+                if table := self.catalog.table_at(term.table):
                     self._add(name_words(name), Sense(meaning, table.key, term=name, sql=term.sql), -LOOSE)
         for phrase, target in self.glossary.synonyms.items():
-            for sense in self._targets(target):
+            for sense in self.targets(target):
                 self._add(name_words(phrase), replace(sense, cost=0), sense.cost - LOOSE)
 
-    def _targets(self, target: str) -> Iterable[Sense]:
-        if table := self._table(target):
+    def targets(self, target: str) -> list[Sense]:
+        if table := self.catalog.table_at(target):
             return [Sense(Meaning.TABLE, table.key)]
-        if column := self._column(target):
+        if column := self.catalog.column_at(target):
             return [Sense(Meaning.COLUMN, column.table, column)]
         return self._literal(key(name_words(target))) + self.stored.find(target)
-
-    def _table(self, name: str) -> Table | None:
-        schema, _, table = name.rpartition(".")
-        return self.catalog.find(table, schema)
-
-    def _column(self, name: str) -> Column | None:
-        owner, _, column = name.rpartition(".")
-        table = self._table(owner)
-        return table.column(column) if table else None

@@ -149,5 +149,5 @@ def _of_comment(comment: str, generics: frozenset[str]) -> Aliases:
 
 
 def _shared_prefix(names: list[str]) -> str:
-    prefix = os.path.commonprefix(names)
+    prefix = os.path.commonprefix(names)  # noqa: RUF071 (these are no paths)
     return prefix if len(names) > 3 and len(prefix) > 1 and prefix not in names else ""

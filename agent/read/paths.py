@@ -13,6 +13,9 @@ class Paths:
         self.parents: dict[str, list[Join]] = defaultdict(list)
         self.children: dict[str, list[Join]] = defaultdict(list)
         for join in catalog.joins:
+            key = catalog.tables[join.parent].column(join.parent_columns[0])
+            if key and key.repeats and len(join.parent_columns) == 1:
+                continue  # SQLite lets a key refer to a column that is not unique
             self.parents[join.child].append(join)
             self.children[join.parent].append(join)
         self._upward: dict[str, dict[str, list[Path]]] = {}

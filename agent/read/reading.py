@@ -1,5 +1,6 @@
 """A question, with everything that each stretch of it could mean."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -173,6 +174,8 @@ def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
     if words == ["times"] or (is_plural(words[0]) and words[1:3] == ["of", "the"]):
         return []  # "forms of the type A" are not form types
     senses = _without_rivals_of_a_table(lexicon.find(words))
+    if words[-1] == "rate":  # it shares a stem with "rating", and mostly asks for a ratio
+        senses = [s for s in senses if s.column and re.search("rate(?!d)", s.column.name, re.IGNORECASE)]
     if is_plural(words[-1]) and not is_doer(words[-1]):  # "deploys" are not those who deployed
         things = [s for s in senses if not (s.role and s.role.child_columns[0].lower().count("by"))]
         senses = things if any(sense.meaning is Meaning.TABLE for sense in things) else senses

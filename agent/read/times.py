@@ -304,9 +304,7 @@ def resolve(phrase: str, now: datetime) -> Bounds | None:
             return (moment, now) if match[1] in ("less than", "under", "within") else (None, moment)
     if match := re.fullmatch(r"(?:between (.+) and|from (.+) (?:to|until|till|through|thru)) (.+)", phrase):
         return _between(match[1] or match[2], match[3], now)
-    if match := re.fullmatch(
-        r"(since|(?:on or )?(?:after|before)|prior to|until|till|through|up to) (.+)", phrase
-    ):
+    if match := re.fullmatch(r"(since|(?:on or )?(?:after|before)|prior to|until|till|up to) (.+)", phrase):
         if (period := _simple(match[2], now)) is None:
             return None
         if match[1] in ("since", "after", "on or after"):

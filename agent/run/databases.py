@@ -37,19 +37,20 @@ class Databases:
 
     async def all(self, rights: Rights) -> list[Database]:
         """One source that is down doesn't stop questions about the others."""
-        found, failures = [], []
+        found, failure = [], None
         for source in self._allowed(rights):
             try:
                 found.append(await self._open(source, rights))
             except UnavailableError as error:
-                failures.append(error)
                 # Its words still count, or its questions would be answered from another source.
                 if lexicon := self._lexicons.get((source.name, rights)):
                     found.append(self._database(source, rights, lexicon))
-        if failures and len(found) < len(self._allowed(rights)):
-            if not found:
-                raise failures[0]
-            log.warning("%s", failures[0])
+                else:
+                    failure = error
+        if failure and not found:
+            raise failure
+        if failure:
+            log.warning("%s", failure)
         return found
 
     async def one(self, name: str | None, rights: Rights) -> Database:

@@ -37,7 +37,6 @@ class Column:
     nullable: bool = True
     unique: bool = False  # by a key or an index on this column alone
     comment: str = ""
-    hidden: bool = False
     values: tuple[str, ...] = ()  # distinct stored text, commonest first; never of a hidden column
     all_values: bool = False  # `values` is everything that the column held when it was read
     repeats: bool = False  # the sample held some value twice
@@ -81,6 +80,17 @@ class Catalog:
     def find(self, name: str, schema: str = "") -> Table | None:
         """The table that a query means by this name: the exact spelling, or else any letter case."""
         return self._by_name.get((schema, name)) or self._by_folded_name.get((schema.lower(), name.lower()))
+
+    def table_at(self, path: str) -> Table | None:
+        """By `table` or `schema.table`."""
+        schema, _, name = path.rpartition(".")
+        return self.find(name, schema)
+
+    def column_at(self, path: str) -> Column | None:
+        """By `table.column` or `schema.table.column`."""
+        owner, _, name = path.rpartition(".")
+        table = self.table_at(owner)
+        return table.column(name) if table else None
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], Table]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
-from decimal import Decimal
 
 from sqlglot import exp
 
@@ -16,8 +14,8 @@ from agent.read.words import name_words, singular
 from agent.run.database import TIES_SHOWN, Database, Fetched
 from agent.word.periods import is_unfinished
 from agent.word.reading import describe, figure
+from agent.word.values import in_words
 
-_EXACT_PLACES = 6  # more than this come from a division, and are noise
 _DOUBTS_NAMED = 2
 
 
@@ -32,7 +30,7 @@ def answered(
     if result.truncated:
         remarks.append(f"cut short at {len(result.rows):,} rows")
     if fetched.age_s is not None:
-        remarks.append(f"cached {fetched.age_s} s ago")
+        remarks.append(f"cached {max(fetched.age_s, 1)} s ago")
     if fetched.tied and len(result.rows) == 1:
         # To name one of them as "the" best would be wrong.
         text = f"There is no single one: {'at least ' * (fetched.tied == TIES_SHOWN)}{len(rows)} tie."
@@ -48,48 +46,22 @@ def answered(
 def _sentence(name: str, value: object, plan: Plan, database: Database) -> str:
     parsed = parse(plan.sql, database.catalog)
     output = parsed.tree.selects[0] if parsed.tree.selects else exp.Null()
-    window = plan.windows[0] if len(plan.windows) == 1 else None
+    # A window in a subquery is not about the rows that the sentence names.
+    window = plan.windows[0] if len(plan.windows) == 1 and len(parsed.scopes) == 1 else None
     when = f" {window.phrase}".rstrip() + " so far" * is_unfinished(window, database.now) if window else ""
     described = figure(output, parsed)
     if value is None:
         return f"Nothing matches{when}, so there is no figure." if described else f"No {name} is stored."
-    if (
-        described
-        and isinstance(output.unalias(), exp.Count)
-        and not described.startswith("count of distinct")
-    ):
-        *words, last = name_words(described.removeprefix("count of ").rpartition(".")[2]) or ("rows",)
-        noun = singular(last) if value == 1 else last
-        return f"{_show(value)} {' '.join([*words, noun])}{when}."
+    if described and isinstance(output.unalias(), exp.Count) and "distinct" not in described:
+        is_own_word = output.alias and output.alias in plan.request.lower()
+        counted = output.alias if is_own_word else described.removeprefix("count of ").rpartition(".")[2]
+        *words, last = name_words(counted) or ("rows",)
+        return f"{in_words(value)} {' '.join([*words, singular(last) if value == 1 else last])}{when}."
     if column := parsed.column(output.unalias()):
-        value = {code: label for label, code in conventions.coded_values(column).items()}.get(
-            str(value) if not isinstance(value, int) else value, value
-        )
+        labels = {str(code): label for label, code in conventions.coded_values(column).items()}
+        value = labels.get(str(value), value)
     label = " ".join(name_words(described if described and not output.alias else name)) or "result"
-    return f"{label.capitalize()}{when}: {_show(value)}"
-
-
-def _show(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return str(value) if 1000 <= value < 10_000 else f"{value:,}"  # 2024 may be a year
-    if isinstance(value, float | Decimal):
-        number = Decimal(str(value))
-        exponent = number.as_tuple().exponent
-        if isinstance(exponent, int) and -exponent > _EXACT_PLACES:
-            rounded = Decimal(f"{number:.2f}" if abs(number) >= 1 else f"{number:.3g}")
-            return "about " * (rounded != number) + f"{rounded.normalize():,f}"
-        return f"{number:,f}"
-    if isinstance(value, datetime):
-        return value.isoformat(" ", "seconds")
-    return (
-        value.isoformat()
-        if isinstance(value, date)
-        else value.hex()
-        if isinstance(value, bytes)
-        else str(value)
-    )
+    return f"{label.capitalize()}{when}: {in_words(value)}"
 
 
 def withheld(doubts: Sequence[str], guess: Plan | None, database: Database, route: Route | None) -> Answer:

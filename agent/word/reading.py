@@ -10,6 +10,7 @@ from sqlglot import exp
 from agent.plan.parsed import Parsed, conjuncts, parameter, parse, unmark
 from agent.plan.plan import Plan
 from agent.read import conventions
+from agent.read.words import singular
 from agent.sources.catalog import Catalog
 from agent.word.periods import is_unfinished, period_text
 
@@ -57,11 +58,13 @@ def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
                 else f"count of distinct {_plain(argument.expressions[0], parsed)}"
             )
         column = parsed.column(argument)
-        return f"count of {column.name if column and column.nullable else column.table if column else counted(aggregate, parsed)}"
+        if column is None:
+            return f"count of {_counted(aggregate, parsed)}"
+        return f"count of {column.name if column.nullable else column.table}"
     return f"{_FUNCTIONS.get(type(aggregate), aggregate.key)} {_plain(argument, parsed)}"
 
 
-def counted(count: exp.Expr, parsed: Parsed) -> str:
+def _counted(count: exp.Expr, parsed: Parsed) -> str:
     """The table whose rows `count(*)` counts: among joined tables, the one that no other refers to."""
     scope = parsed.scope(count)
     tables = [parsed.table(source) for source in parsed.sources(scope).values()] if scope else []
@@ -88,8 +91,9 @@ def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
     timed = [
         test for test in tests if any(p and p[1] != "now" for p in map(parameter, test.find_all(exp.Literal)))
     ]
-    conditions = dict.fromkeys(_condition(test, parsed) for test in tests if test not in timed)
-    parts = [(head or "no table") + (" where " + " and ".join(conditions) if conditions else "")]
+    plain = [test for test in tests if test not in timed or test.find(exp.Select)]
+    conditions = dict.fromkeys(filter(None, (_condition(test, parsed) for test in plain)))
+    parts = [(head or "computed") + (" where " + " and ".join(conditions) if conditions else "")]
     if group := tree.args.get("group"):
         parts.append(
             "per " + " and ".join(dict.fromkeys(_grouping(key, parsed) for key in group.expressions))
@@ -97,12 +101,17 @@ def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
     parts += _ranking(parsed)
     if any(conventions.is_cents(c) for div in tree.find_all(exp.Div) for c in parsed.columns(div.this)):
         parts.append("cents shown as whole units")
-    times = dict.fromkeys(column.name for test in timed for column in parsed.columns(test))
+    bounds = [node for test in timed for node in test.find_all(exp.Literal) if parameter(node)]
+    times = dict.fromkeys(c.name for bound in bounds if bound.parent for c in parsed.columns(bound.parent))
     return tuple(parts), " and ".join(times) or ("time" if timed else "")
 
 
 def _tests(clause: exp.Expr, parsed: Parsed) -> Iterator[exp.Expr]:
-    """The conditions that choose rows; not those that only join tables along their one key."""
+    """The conditions that choose rows; not those that only join tables along their one key, or add a name."""
+    deciding = {
+        c.table for part in parsed.tree.find_all(exp.Where, exp.Group) for c in part.find_all(exp.Column)
+    }
+    looks_up = isinstance(clause, exp.Join) and clause.this.alias_or_name not in deciding
     for test in conjuncts(clause if isinstance(clause, exp.Where) else clause.args.get("on")):
         sides = (
             [parsed.column(test.this), parsed.column(test.args.get("expression"))]
@@ -113,7 +122,8 @@ def _tests(clause: exp.Expr, parsed: Parsed) -> Iterator[exp.Expr]:
             yield test
             continue
         tables = {column.table for column in sides if column}
-        if sum({join.child, join.parent} == tables for join in parsed.catalog.joins) != 1:
+        keys = sum({join.child, join.parent} == tables for join in parsed.catalog.joins)
+        if not keys or (keys > 1 and not looks_up):
             yield test
 
 
@@ -121,21 +131,23 @@ def _condition(test: exp.Expr, parsed: Parsed) -> str:
     if inner := test.find(exp.Select):
         if not test.find(exp.In, exp.Exists):
             return _plain(test, parsed)
-        table = inner.find(exp.Table)
+        child = inner.find(exp.Table)
         having = f" ({_plain(inner.args['having'].this, parsed)})" if inner.args.get("having") else ""
         return (
-            f"{'no' if isinstance(test, exp.Not) else 'some'} {table.name if table else 'rows'}{having} match"
+            f"{'no' if isinstance(test, exp.Not) else 'some'} {child.name if child else 'rows'}{having} match"
         )
-    columns = parsed.columns(test)
-    if len(columns) == 1:
-        column, table = columns[0], parsed.catalog.tables[columns[0].table]
-        if column is conventions.deletion_mark(table) and re.search(
-            r"IS NULL|NOT ", _plain(test, parsed).replace("NOT NULL", "")
-        ):
-            return f"{table.name} not deleted"
-        labels = {str(code): label for label, code in conventions.coded_values(column).items()}
-        return re.sub(r"\b\d+\b", lambda code: labels.get(code[0], code[0]), _plain(test, parsed))
-    return _plain(test, parsed)
+    text, columns = _plain(test, parsed), set(parsed.columns(test))
+    if len(columns) != 1:
+        return text
+    (column,) = columns
+    table = parsed.catalog.tables[column.table]
+    if column is conventions.deletion_mark(table) and re.search(r"IS NULL|NOT (?!NULL)", text):
+        return f"{table.name} not deleted"
+    if column.name in table.primary_key and text.endswith("IS NOT NULL"):
+        return ""
+    text = re.sub(r"^\(?(\S+) IS NULL OR \1 >= :now\)?$", r"\1 has not come", text)
+    labels = {str(code): label for label, code in conventions.coded_values(column).items()}
+    return re.sub(r"(?<![\w-])-?\d+\b", lambda code: labels.get(code[0], code[0]), text)
 
 
 def _grouping(key: exp.Expr, parsed: Parsed) -> str:
@@ -148,11 +160,8 @@ def _grouping(key: exp.Expr, parsed: Parsed) -> str:
             key, parsed
         )
     table = parsed.catalog.tables[column.table]
-    return (
-        f"row of {table.name}"
-        if column.name in table.primary_key or column in conventions.labels(table)
-        else column.name
-    )
+    names_a_row = column.name in table.primary_key or column in conventions.labels(table)
+    return singular(table.name) if names_a_row else column.name
 
 
 def _ranking(parsed: Parsed) -> list[str]:

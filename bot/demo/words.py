@@ -3,11 +3,11 @@
 FIRST_NAMES = """
     Ada Amir Bea Carlos Chen Dara Elif Emma Femi Greta Hana Hugo Ines Ivan Jonas Kira Lena Luca Maya Mateo
     Nadia Noah Olga Omar Priya Rosa Sam Sofia Tariq Uma Viktor Wen Yuki Zoe
-""".split()  # noqa: SIM905
+""".split()
 LAST_NAMES = """
     Abe Baker Berg Costa Diaz Evans Fischer Garcia Haddad Ito Jensen Khan Kim Lopez Meyer Moreau Novak
     Okafor Patel Rossi Silva Tanaka Walsh Young
-""".split()  # noqa: SIM905
+""".split()
 
 # Each with its weight.
 COUNTRIES = {

@@ -34,8 +34,8 @@ async def test_a_warm_model_answers_the_same_twice_without_loading(models):
     first, second = [await ask(models, "The capital of France?", progress=told.append) for _ in range(2)]
     assert "France" in first.text
     assert (second.text, told) == (first.text, [])
-    assert first.tokens
-    assert max(logprob for _, logprob in first.tokens) <= 0
+    assert first.logprobs
+    assert max(first.logprobs) <= 0
 
 
 async def test_a_format_holds(models):
@@ -46,7 +46,7 @@ async def test_a_format_holds(models):
 async def test_a_tool_goes_only_to_a_model_that_takes_it(models):
     assert (await models.uses_tools("chat"), await models.uses_tools("sql")) == (False, True)
     for role in ("chat", "sql"):
-        assert (await ask(models, "Adopt a cat.", role=role, tool=TOOL)).tokens
+        assert (await ask(models, "Adopt a cat.", role=role, tool=TOOL)).logprobs
 
 
 async def test_a_cut_off_reply_is_incomplete(models):

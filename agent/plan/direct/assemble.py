@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from agent.plan.direct.doubtful import reject_doubtful
+from agent.plan.direct.draft import Draft, Measure, require
 from agent.plan.direct.filters import Filters
-from agent.plan.direct.grammar import Draft, Measure, require
 from agent.plan.direct.implied import fill_in
-from agent.plan.direct.phrases import Item
+from agent.plan.direct.item import Item
 from agent.plan.direct.query import (
     Aggregate,
     Bucket,
@@ -160,7 +160,8 @@ class _Assembler:
         ]
         ids = [c for c in table.columns if conventions.is_identifier(c) or paths.reference(c.table, c.name)]
         labels = [self._field(column) for column in conventions.labels(table)]
-        rest = [self._field(column) for column in table.columns if column not in ids]
+        left_out = {*ids, conventions.deletion_mark(table)}
+        rest = [self._field(column) for column in table.columns if column not in left_out]
         return [*labels, *filter(None, [key]), *rest, *names, *map(self._field, ids)]
 
     def _aggregate(self, measure: Measure) -> Aggregate | Defined:
@@ -172,7 +173,7 @@ class _Assembler:
         if sense.column is None:
             require(measure.function == "count")
             table = self._tables[sense.table]
-            name = sense.role.child_columns[0].removesuffix("_id") + "s" if sense.role else table.name
+            name = self._typed(measure.item).lower() if self._names_rows(measure.item) else table.name
             if sense.table == self._root:
                 return Aggregate("count", name=name)
             identity = self._identity(table)
@@ -184,6 +185,13 @@ class _Assembler:
         require(conventions.is_numeric(sense.column) or (extreme and sense.column.kind is Kind.TIME))
         require((sense.table == self._root or extreme) and not measure.distinct)
         return Aggregate(measure.function, self._field(sense.column, measure.item))
+
+    def _names_rows(self, item: Item) -> bool:
+        """The asker's own word makes a better heading than `app_order`."""
+        is_own = any(
+            item.sense == mention.sense and item.start == mention.start for mention in self._draft.mentions
+        )
+        return is_own and is_plural(item.word) and not self._reading.corrections
 
     def _aggregated(self) -> Query:
         draft = self._draft
@@ -240,9 +248,8 @@ class _Assembler:
         conditions, windows = list(draft.conditions), [filters.window(at) for at in range(len(draft.windows))]
         if Cue.SHARE in draft.flags:
             later = [items for items in conditions if items[0].start > draft.measures[0].item.start]
-            require(
-                len(later) == 1 and query.select[-1] == Aggregate("count", name=self._tables[self._root].name)
-            )
+            counted = query.select[-1]
+            require(len(later) == 1 and isinstance(counted, Aggregate) and not counted.field)
             conditions.remove(later[0])
             query = replace(query, share=self._one(list(filters.needs(later))), order=None)
         elif Cue.VERSUS in draft.flags and len(windows) > 1:
@@ -259,9 +266,8 @@ class _Assembler:
             items[0].test and not items[0].test.values and items[0].test.operator in "<>"
             for items in conditions
         )
-        require(
-            not averaged or (len(conditions) == 1 and not windows and not query.group)
-        )  # or whose average?
+        is_alone = len(conditions) == 1 and not windows and not query.group
+        require(is_alone or not averaged)  # or else whose average?
         # A city with no shop that sells X is not the city of a shop that sells no X.
         denies = any(
             item.negated and item.sense.table != self._root
@@ -306,9 +312,9 @@ class _Assembler:
             status, void = conventions.void_states(self._tables[self._root])
             if status and status not in asked:
                 found.append(Compare(self._field(status), Test("=", void), negated=True))
-        for key in query.group:
-            field = key.field if isinstance(key, Bucket) else key
-            if (draft.rank or isinstance(key, Bucket)) and key is query.group[0] and self._may_be_null(field):
+        for group in query.group[:1]:
+            field = group.field if isinstance(group, Bucket) else group
+            if (draft.rank or isinstance(group, Bucket)) and self._may_be_null(field):
                 found.append(Compare(field, Test("present")))
         is_latest = draft.rank is Cue.LATEST and not draft.key
         order = query.order if is_latest and isinstance(query.order, Field) else None

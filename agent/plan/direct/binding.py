@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from agent.plan.direct.phrases import Item
+from agent.plan.direct.item import Item
 from agent.read.cues import RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.paths import Paths
@@ -80,7 +80,7 @@ def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Pa
 
 
 def _points_the_other_way(before: Item, sense: Sense) -> bool:
-    """ "To Oslo" is not about where something came from."""
+    """What goes "to Oslo" is not from there."""
     return bool(sense.column and stems(sense.column.name) & _OPPOSITE_ENDS.get(before.word, frozenset()))
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from agent.plan.direct.assemble import assemble
 from agent.plan.direct.binding import TIE, bindings
 from agent.plan.direct.grammar import parse
-from agent.plan.direct.phrases import Item, phrasings
+from agent.plan.direct.item import Item
+from agent.plan.direct.phrases import phrasings
 from agent.plan.direct.query import NotDirectError, Query
 from agent.read.reading import Reading
 from agent.read.window import Window

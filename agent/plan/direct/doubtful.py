@@ -2,22 +2,30 @@
 
 from itertools import pairwise
 
-from agent.plan.direct.grammar import Draft, require
-from agent.plan.direct.phrases import Item
-from agent.plan.direct.query import Aggregate, Compare, Defined, During, Query, Related
+from agent.plan.direct.draft import Draft, require
+from agent.plan.direct.item import Item
+from agent.plan.direct.query import Aggregate, Compare, Defined, During, Field, Query, Related
 from agent.read import conventions
 from agent.read.cues import GLUE, Cue
 from agent.read.reading import Reading
 from agent.read.senses import LOOSE, Meaning
-from agent.read.words import is_doer, stem
+from agent.read.words import is_doer, stem, stems
+from agent.sources.catalog import Kind
 
+_LENGTHS = stems("minutes hours days weeks months years")
+_AT_PRESENT = {"now", "currently", "still", "atm", "rn", "moment"}
 _PAYING = (("we", "spend"), ("we", "pay"), ("our", "spend"))
 
 
 def reject_doubtful(query: Query, draft: Draft, reading: Reading) -> None:
     _figures(query, draft, reading)
-    _conditions(query, draft)
+    _conditions(query, draft, reading)
     _verbs(query, draft, reading)
+    if draft.rank:
+        require(not any(isinstance(key, Field) and key.column.kind is Kind.BOOLEAN for key in query.group))
+    if Cue.WHEN in draft.flags:  # it is about something that the question names
+        named = [*draft.mentions, *(item for item, *_ in draft.conditions if not item.means(Meaning.EVENT))]
+        require(not named or any(item.sense.table == query.table for item in named))
     if Cue.HOW in draft.flags:
         require(query.group or query.cases)
     if draft.windows and not any(isinstance(shown, Aggregate | Defined) for shown in query.select):
@@ -33,6 +41,15 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
         if measure.function and sense.table not in named:
             require(not any(isinstance(condition, Related) for condition in query.where))
             require(sense.cost < LOOSE or sense.term or measure.item.anchor == sense.table)
+        if (
+            measure.function == "sum"
+            and not sense.term
+            and any(stem(i.word) == stem("take") for i in draft.items)
+        ):
+            status, _ = conventions.void_states(reading.lexicon.catalog.tables[sense.table])
+            require(
+                not status or any(i.senses and i.sense.column is status for i in draft.items)
+            )  # or not taken
         if sense.term == "revenue":  # what we spend is not what we take
             words = [stem(token.word) for token in reading.tokens]
             require(not any(pair in _PAYING for pair in pairwise(words)))
@@ -43,10 +60,12 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
         require(not any(map(conventions.is_counter, totals)))
 
 
-def _conditions(query: Query, draft: Draft) -> None:
+def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
     named = {item.sense.table for item in draft.mentions} | {query.table}
     related = [condition for condition in query.where if isinstance(condition, Related)]
     require(len({condition.negated for condition in related}) < 2)  # how far does the "not" reach?
+    if any(token.word in _AT_PRESENT for token in reading.tokens):  # once banned is not banned now
+        require(all(condition.conditions or condition.negated for condition in related))
     require(sum(bool(condition.count) for condition in related) < 2)
     require(not (query.distinct and any(condition.negated for condition in related)))
     for scope in (query.where, *(condition.conditions for condition in related)):
@@ -72,8 +91,13 @@ def _verbs(query: Query, draft: Draft, reading: Reading) -> None:
     content = [item for item in draft.items if item.cue not in GLUE]
     timed = {c.field.column.table for c in query.where if isinstance(c, During)}
     for verb, following in pairwise(content):  # "rejected yesterday" is not about when they signed up
-        if following.window and verb.senses and verb.is_verb and timed and not verb.sense.role:
-            require(verb.sense.table in timed or verb.sense.table == query.table)
+        if following.window and verb.senses and verb.is_verb and timed:
+            table = verb.sense.role.child if verb.sense.role else verb.sense.table
+            require(table in timed or (table == query.table and not verb.sense.role))
+        if following.cue in (Cue.MOST, Cue.FEWEST):  # in "who opens the most", it is no state
+            require(verb.is_verb or not verb.means(Meaning.VALUE))
+    for before, item in pairwise(draft.items):  # "pending for over 5 days" is no column of days
+        require(not (before.word == "for" and item.test and stem(item.word) in _LENGTHS))
 
 
 def _says_which_rows(draft: Draft) -> bool:

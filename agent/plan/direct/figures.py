@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from agent.plan.direct.grammar import Draft, Measure, only, require
-from agent.plan.direct.phrases import Item
+from agent.plan.direct.draft import Draft, Measure, only, require
+from agent.plan.direct.item import Item
 from agent.plan.direct.query import Function
 from agent.read import conventions
 from agent.read.cues import Cue
 from agent.read.reading import Reading
-from agent.read.senses import LOOSE, Meaning, Sense
+from agent.read.senses import LOOSE, Meaning
 from agent.read.words import is_plural, stem, stems
-from agent.sources.catalog import Column, Kind, Table
+from agent.sources.catalog import Column, Kind
 
 _EARNING = stems("make earn take bring brought")
 _COLLECTING = stems("collect receive come came")
@@ -56,20 +56,12 @@ def _of_rows(measure: Measure, reading: Reading) -> Measure:
         require(not amounts and is_plural(item.word))
     elif measure.function != "count":
         return measure
-    named = any(span.start == item.start and _names(table, span.senses) for span in reading.spans)
-    if not named and (quantity := _quantity(table)):  # each row stands for many of its kind
-        require(stems(quantity.name) <= stems("quantity qty"))
-        return replace(measure, function="sum", item=item.as_column(quantity))
+    senses = [sense for span in reading.starting[item.start] for sense in span.senses]
+    if not any(sense.meaning is Meaning.TABLE and sense.table == table.key for sense in senses):
+        # Where each row has a quantity, "how many returns" may be the rows or their sum.
+        numbers = (c for c in table.columns if conventions.is_numeric(c) and not conventions.coded_values(c))
+        require(not any(stems(column.name) <= stems("quantity qty count value") for column in numbers))
     return replace(measure, function="count")
-
-
-def _names(table: Table, senses: tuple[Sense, ...]) -> bool:
-    return any(sense.meaning is Meaning.TABLE and sense.table == table.key for sense in senses)
-
-
-def _quantity(table: Table) -> Column | None:
-    numbers = (c for c in table.columns if conventions.is_numeric(c) and not conventions.coded_values(c))
-    return next((c for c in numbers if stems(c.name) <= stems("quantity qty count value")), None)
 
 
 def tie_up(draft: Draft, reading: Reading) -> Measure:

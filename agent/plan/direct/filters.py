@@ -5,8 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from agent.plan.direct.grammar import Draft, only, require
-from agent.plan.direct.phrases import Item
+from agent.plan.direct.draft import Draft, only, require
+from agent.plan.direct.item import Item
 from agent.plan.direct.query import Compare, Condition, Defined, During, Either, Test
 from agent.plan.direct.relations import Need, Relations
 from agent.read import conventions
@@ -53,8 +53,9 @@ class Filters:
         if conventions.is_milestone(column) and (column.nullable or self._draft.windows):
             require(not self._is_ahead())
             return False
-        timed = self._draft.windows or self._draft.grain or self._draft.flags & {Cue.WHEN, Cue.TREND}
-        timed = timed or self._draft.rank in (Cue.LATEST, Cue.EARLIEST)
+        draft = self._draft
+        timed = bool(draft.windows or draft.grain or draft.flags & {Cue.WHEN, Cue.TREND})
+        timed |= draft.rank in (Cue.LATEST, Cue.EARLIEST)
         before = self._reading.tokens[item.start - 1].word
         require(not item.negated and (item.word != "open" or before in ("we", "they")))  # a state, not a deed
         require(conventions.is_creation(column) or (timed and self.time_column() is column))

@@ -1,18 +1,17 @@
 """Give each item its part in the question. A cue waits for the next noun, and says what that noun is for."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import replace
 
-from agent.plan.direct.phrases import Item
-from agent.plan.direct.query import Function, NotDirectError, Test
+from agent.plan.direct.draft import Draft, Measure, require
+from agent.plan.direct.item import Item
+from agent.plan.direct.query import Function, Test
+from agent.read.conventions import is_numeric
 from agent.read.cues import GRAINS, HIGH, RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.senses import TRIMMED, Meaning
 from agent.read.words import is_plural, stem
 from agent.sources.catalog import Kind
-
-T = TypeVar("T")
 
 _FUNCTIONS: dict[Cue | None, Function] = {
     Cue.COUNT: "count",
@@ -27,48 +26,8 @@ _KEYED_BY |= {Cue.COMMONEST: Cue.TOP, Cue.RAREST: Cue.BOTTOM}
 _FLAGS = (Cue.HOW, Cue.VERSUS, Cue.BREAKDOWN, Cue.TREND, Cue.SHARE, Cue.NEW)
 
 
-@dataclass(frozen=True)
-class Measure:
-    function: Function | None  # None: a column as it is
-    item: Item
-    cue: Cue | None = None
-    distinct: bool = False
-
-
-@dataclass
-class Draft:
-    items: Sequence[Item]
-    subject: Item | None = None  # the table that is asked for
-    outputs: list[Item] = field(default_factory=list)
-    measures: list[Measure] = field(default_factory=list)
-    groups: list[Item] = field(default_factory=list)
-    mentions: list[Item] = field(default_factory=list)  # every table named, in any part
-    conditions: list[list[Item]] = field(default_factory=list)  # all must hold, each by any of its items
-    echoes: list[Item] = field(default_factory=list)  # columns with no part: they must have one elsewhere
-    windows: list[Item] = field(default_factory=list)
-    grain: str | None = None
-    rank: Cue | None = None
-    key: Measure | None = None  # what is ranked or sorted by
-    descending: bool | None = None
-    limit: int | None = None
-    distinct: bool = False
-    threshold: Test | None = None  # on the count of each group
-    flags: set[Cue] = field(default_factory=set)
-    loose_end: Cue | None = None  # a function that found no noun: "how much did we take?"
-
-
 def parse(items: Sequence[Item]) -> Draft:
     return _Parser([item for item in items if item.cue is not Cue.FILLER]).parse()
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise NotDirectError
-
-
-def only(candidates: Collection[T]) -> T:
-    require(len(candidates) == 1)
-    return next(iter(candidates))
 
 
 class _Parser:
@@ -190,7 +149,7 @@ class _Parser:
         return ordered or Cue.SORT in self._draft.flags
 
     def _superlative(self, item: Item) -> None:
-        """ "The highest price" is a figure; "the item with the highest price" is a ranking."""
+        """A figure in "the highest price"; a ranking in "the item with the highest price"."""
         draft, following = self._draft, self._next_noun()
         names_a_figure = item.cue in _FUNCTIONS and self._opening and not item.senses
         if names_a_figure and (following.cue is Cue.AND or following.cue in (Cue.HIGHEST, Cue.LOWEST)):
@@ -258,9 +217,9 @@ class _Parser:
         is_free = not self._has_asked() or self._functions or self._purpose is Cue.SORT
         stands_alone = not following.senses or following.is_verb or following.means(Meaning.EVENT)
         after_a_link = self._neighbour(-1).cue is Cue.LINK
-        return bool(is_kind and is_plural(item.word) and is_free and stands_alone and not after_a_link) and (
-            not item.negated and following.cue is not Cue.OR
-        )
+        is_noun = is_plural(item.word) and not item.word.endswith("ings")  # bookings are not all "booked"
+        is_plain = not (item.negated or after_a_link or following.cue is Cue.OR)
+        return bool(is_kind and is_noun and is_free and stands_alone and is_plain)
 
     def _table(self, item: Item) -> None:
         draft = self._draft
@@ -352,7 +311,7 @@ class _Parser:
         self._opening = False
 
     def _is_added(self) -> bool:
-        """ "The shops and their cities" asks for the shops too."""
+        """Whether the subject is asked for too, as in "the shops and their cities"."""
         start = self._draft.subject.end if self._draft.subject else 0
         return next((item.cue for item in self._items if item.start >= start), None) is Cue.AND
 
@@ -372,6 +331,9 @@ class _Parser:
 
     def _measure(self, item: Item) -> None:
         cues, distinct = list(dict.fromkeys(self._functions)), self._take(Cue.DISTINCT)
+        column = item.sense.column
+        if cues[1:] == [Cue.COUNT] and self._neighbour(-2).cue is cues[0] and column and is_numeric(column):
+            cues.pop()  # in "the highest number of seats", seats are the number
         if Cue.COUNT in cues or Cue.HOW_MUCH in cues:
             cues = [cue for cue in cues if cue is not Cue.SUM]  # "how many in total"
         # "average number of orders" is two steps; "minimum and average age" is two figures.
@@ -420,6 +382,8 @@ class _Parser:
         self._apply_backwards()
         if self._purpose is Cue.SORT and not draft.rank:  # "in alphabetical order", "by count"
             self._purpose = None
+        if self._purpose is Cue.SORT and draft.rank and len(draft.echoes) == 1 and not self._functions:
+            self._set_key(Measure(None, draft.echoes.pop()))  # "the shop whose rent is the highest"
         verbs = [item for item in draft.mentions if item.is_verb and not item.sense.role]
         if self._purpose is Cue.SORT and draft.rank is Cue.MOST and len(verbs) == 1:  # "who replied most"
             self._set_key(Measure("count", verbs[0]))

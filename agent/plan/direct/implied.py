@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from agent.plan.direct.draft import Draft, Measure, only, require
 from agent.plan.direct.figures import figure, money, tie_up, usual
-from agent.plan.direct.grammar import Draft, Measure, only, require
-from agent.plan.direct.phrases import Item
+from agent.plan.direct.item import Item
 from agent.read import conventions
 from agent.read.cues import CUES, Cue
 from agent.read.reading import Reading
@@ -153,7 +153,7 @@ def _ranking_key(draft: Draft, key: Measure, ranked: Item, reading: Reading) -> 
 
 
 def _threshold(draft: Draft) -> None:
-    """ "Cities with over 2 shops", where a city is only a column of shops."""
+    """As in "cities with over 2 shops", where a city is only a column of shops."""
     counted = [item for item in draft.mentions if item.test]
     if len(counted) != 1 or not draft.outputs or draft.measures or draft.key or draft.subject:
         return
@@ -187,7 +187,8 @@ def _measure(draft: Draft) -> None:
     elif draft.subject and not draft.outputs:
         asks_rows = bool(draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN} or draft.limit)
         if arranged or draft.groups or (draft.windows and not asks_rows):
-            require(is_plural(draft.subject.word) or not asks_rows or arranged)
+            lists_each = any(item.word in ("each", "every") for item in draft.items)
+            require((is_plural(draft.subject.word) and not lists_each) or not asks_rows or arranged)
             draft.measures.append(Measure("count", draft.subject))
             draft.subject = None
 
@@ -219,8 +220,8 @@ def _groups(draft: Draft) -> None:
         own = [item.sense.column for item in draft.groups if item.sense.table in measured]
         require(not any(column and column.unique for column in own))
     entities = {item.sense.table for item in draft.groups if item.means(Meaning.TABLE)}
-    columns = {item.sense.column for item in draft.groups}
-    require(all(item.sense.table in entities or item.sense.column in columns for item in draft.outputs))
-    require(not draft.rank or len(entities) + bool(columns - {None} and entities) < 2)
+    keys = {item.sense.column for item in draft.groups}
+    require(all(item.sense.table in entities or item.sense.column in keys for item in draft.outputs))
+    require(not draft.rank or len(entities) + bool(keys - {None} and entities) < 2)
     explicit = any(item.cue is Cue.EACH for item in draft.items)
     require(not (draft.rank and explicit))  # the top of each group takes a window function

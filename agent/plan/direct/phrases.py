@@ -1,18 +1,18 @@
 """The ways to cut a question into items, with every word in one. Conditions are put together here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 
+from agent.plan.direct.item import Item
 from agent.plan.direct.query import Operator, Test
 from agent.read import conventions
 from agent.read.cues import CUES, GLUE, RANKS, SCALES, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
-from agent.read.window import Window
 from agent.read.words import is_past, is_plural, stem, stems
-from agent.sources.catalog import Column, Kind
+from agent.sources.catalog import Kind
 
 _BEAM = 32
 _LONGEST_LIST = 1000
@@ -27,53 +27,6 @@ _OPERATORS: dict[Cue | None, Operator] = {
 _PATTERNS: dict[Cue | None, str] = {Cue.CONTAINS: "%{}%", Cue.STARTS: "{}%", Cue.ENDS: "%{}"}
 _JOINERS = (Cue.FILLER, Cue.IS, Cue.OF)
 _TEXT_NOUNS = {"word", "letter", "substring", "string", "text", "phrase"}
-
-
-@dataclass(frozen=True)
-class Item:
-    """A cue, a window, a number or a noun. A noun with a test is a condition."""
-
-    start: int
-    end: int
-    word: str = ""  # its last word, which carries the number and the tense
-    cue: Cue | None = None
-    senses: tuple[Sense, ...] = ()  # all of one meaning; binding leaves just one
-    test: Test | None = None
-    negated: bool = False
-    is_lower_case: bool = False
-    number: Decimal | None = None
-    window: Window | None = None
-    anchor: str = ""  # the mentioned table that it belongs to
-    cost: float = 0
-
-    @property
-    def sense(self) -> Sense:
-        return self.senses[0]
-
-    def means(self, *meanings: Meaning) -> bool:
-        return bool(self.senses) and not self.cue and self.sense.meaning in meanings
-
-    def as_table(self, table: str = "") -> "Item":
-        """The same words, standing for the rows of their table, or of another."""
-        key = table or self.sense.table
-        return Item(self.start, self.end, self.word, senses=(Sense(Meaning.TABLE, key),), anchor=key)
-
-    def as_column(self, column: Column, term: str = "") -> "Item":
-        sense = Sense(Meaning.COLUMN, column.table, column, term=term)
-        return Item(self.start, self.end, self.word, senses=(sense,), anchor=column.table)
-
-    @property
-    def is_condition(self) -> bool:
-        tested = self.test is not None and not self.means(Meaning.TABLE)
-        return tested or self.means(Meaning.VALUE, Meaning.EVENT, Meaning.FILTER)
-
-    @property
-    def is_verb(self) -> bool:
-        return is_past(self.word)
-
-    @property
-    def least_cost(self) -> float:
-        return self.cost + min((sense.cost for sense in self.senses), default=0)
 
 
 def phrasings(reading: Reading) -> list[tuple[Item, ...]]:
@@ -156,7 +109,7 @@ class _Phrases:
             )
 
     def _is_rather_a_condition(self, span: Span, past: bool) -> bool:
-        """ "Pinned threads" and "users who joined" ask for no column; "threads by pinned" does."""
+        """Both "pinned threads" and "users who joined" ask for no column; "threads by pinned" does."""
         if self._word(span.start - 1) in ("by", "per", "each") or self._word(span.end) in ("of", "for"):
             return False
         flagged = any(s.values and s.column is span.senses[0].column for s in span.senses)
@@ -339,10 +292,10 @@ class _Phrases:
 
 
 def _scale_cost(span: Span) -> float:
-    """An adjective with no column is the last resort, unless it is a cue in its own right, as "largest" is."""
-    return (
-        0.1 if span.senses else 0 if span.text.lower() in CUES or span.text.lower() not in SCALES else LOOSE
-    )
+    """An adjective with no column is a last resort, unless it is a cue by itself, as "largest" is."""
+    if span.senses:
+        return 0.1
+    return LOOSE if span.text.lower() in SCALES.keys() - CUES else 0
 
 
 def _labelled(value: Item, column: Item) -> Iterator[Item]:

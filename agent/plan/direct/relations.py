@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from agent.plan.direct.grammar import require
-from agent.plan.direct.phrases import Item
+from agent.plan.direct.draft import require
+from agent.plan.direct.item import Item
 from agent.plan.direct.query import Compare, Condition, Field, NotDirectError, Related, Test
 from agent.read import conventions
 from agent.read.lexicon import Lexicon
 from agent.read.paths import Path
 from agent.read.senses import LOOSE, Meaning
-from agent.read.words import stems
+from agent.read.words import name_words, stems
 from agent.sources.catalog import Column, Join, Kind
 
 _LINK_WORDS = stems("item line detail link map membership")
@@ -72,7 +72,7 @@ class Relations:
         return Field(column, path, self._lexicon.divisor(column, unit), unit)
 
     def conditions(self, root: str, needs: Sequence[Need], spine: Iterable[str] = ()) -> list[Condition]:
-        """Needs on ancestors are plain conditions; the others are gathered by the child that leads to them."""
+        """Needs on ancestors are plain conditions; the rest are gathered by the child that leads to them."""
         here = [need for need in needs if self._is_above(root, need)]
         below: dict[Join, list[Need]] = {}
         for need in sorted(
@@ -175,7 +175,9 @@ class Relations:
         return stems(" ".join(reference)) <= stems(" ".join(names.words(join.parent)))
 
     def _is_required(self, join: Join) -> bool:
-        return not self._column(join.child, join.child_columns[0]).nullable
+        """Not of who merely entered the row, as `created_by` is."""
+        column = self._column(join.child, join.child_columns[0])
+        return not column.nullable and "by" not in name_words(column.name)
 
     def _is_link(self, key: str) -> bool:
         """A table that is there to pair two others."""

@@ -45,7 +45,7 @@ async def build_prompt(
 
 
 def _hints(reading: Reading, tables: list[Table], database: Database) -> Iterator[str]:
-    """What reading the question found: stored values, the owner's definitions, and the windows' parameters."""
+    """What reading the question found: stored values, the owner's terms, and the windows' parameters."""
     dialect, keys = database.catalog.dialect, {table.key for table in tables}
 
     def name(column: Column) -> str:

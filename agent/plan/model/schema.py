@@ -58,7 +58,7 @@ def pick_tables(reading: Reading) -> list[Table]:
 
 def write_schema(tables: list[Table], reading: Reading, budget: int) -> str:
     """As many tables as fit, in the catalog's order, so that the same ones make the same prompt."""
-    written = {}
+    written: dict[str, str] = {}
     for table in tables:
         text = _table(table, reading, {table.key for table in tables})
         budget -= estimate_tokens(text)

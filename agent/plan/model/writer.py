@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from agent.answer import Answer, Route, Status
-from agent.check.confidence import hesitated, weak_signs
+from agent.check.confidence import Confidence, confidence, weak_signs
 from agent.check.review import review
 from agent.errors import QueryError, RefusedError
 from agent.models.messages import Completion, Message
@@ -36,7 +36,8 @@ class Writer:
         return self._vote([await self._attempt(prompt, sample) for sample in range(models.options.samples)])
 
     async def _attempt(self, messages: list[Message], sample: int) -> Answer:
-        guess, tried = withheld(["The model wrote no query."], None, self.database, Route.MODEL), set()
+        guess = withheld(["The model wrote no query."], None, self.database, Route.MODEL)
+        tried: set[str] = set()
         for _ in range(1 + REPAIRS):
             reply = await self.calls.complete(
                 "sql", messages, max_tokens=MAX_REPLY_TOKENS, tool=QUERY_TOOL, sample=sample
@@ -47,16 +48,18 @@ class Writer:
             if not reply.complete or written in tried:
                 break
             tried.add(written)
-            answer, objections = await self._try(written, hesitated(reply))
+            answer, objections = await self._try(written, confidence(reply))
             if not objections:
                 return answer
             guess = answer if answer.plan or not guess.plan else guess
+            if confidence(reply) >= Confidence.SHAKY:
+                break
             self.calls.progress("Repairing the query")
             correction = Message("user", f"{' '.join(objections)} Correct the query.")
             messages = [*messages, Message("assistant", written), correction]
         return guess
 
-    async def _try(self, written: str, is_hesitant: bool) -> tuple[Answer, list[str]]:
+    async def _try(self, written: str, level: Confidence) -> tuple[Answer, list[str]]:
         """The answer as it stands, and what a repair could put right."""
         database, reading = self.database, self.reading
         plan = Plan.of(mend(written, database.lexicon), reading, database.source.name)
@@ -68,7 +71,7 @@ class Writer:
             answer = await self.run(plan)
         except (QueryError, RefusedError) as error:
             return withheld([str(error)], None, database, Route.MODEL), [str(error)]
-        doubts = [*found.qualms, *weak_signs(reading, answer.result)] if is_hesitant else []
+        doubts = [*found.qualms, *weak_signs(reading, answer.result, level)] if level else []
         return withheld(doubts, plan, database, Route.MODEL) if doubts else answer, []
 
     def _vote(self, answers: list[Answer]) -> Answer:

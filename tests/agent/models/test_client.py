@@ -37,7 +37,7 @@ async def happens(event):
 
 async def test_a_request_leaves_nothing_to_ollamas_defaults(ollama, connect):
     ollama.reply("```sql\nSELECT 1\n```", logprobs=(-0.5, -0.25))
-    assert await ask(connect()) == Completion("SELECT 1", tokens=(("x", -0.5), ("x", -0.25)))
+    assert await ask(connect()) == Completion("SELECT 1", logprobs=(-0.5, -0.25))
     assert ollama.requests[0] == {
         "model": "qwen3:8b",
         "messages": [{"role": "user", "content": "hello"}],
