@@ -8,6 +8,9 @@ from enum import IntEnum
 from agent.answer import Result
 from agent.models.messages import Completion
 from agent.read.reading import Reading
+from agent.read.words import Token, is_past
+
+_GRAMMAR = {"both", "instead", "times", "else", "word", "substring", "letter", "someone", "anyone"}
 
 
 class Confidence(IntEnum):
@@ -27,10 +30,18 @@ def confidence(reply: Completion) -> Confidence:
     return max(reached, default=Confidence.SURE)
 
 
-def weak_signs(reading: Reading, result: Result, level: Confidence) -> Iterator[str]:
+def weak_signs(sql: str, reading: Reading, result: Result) -> Iterator[str]:
     if not any(cell for row in result.rows for cell in row):
         yield "It finds nothing at all."
-    if words := [f'"{token.text}"' for token in reading.unknown if token.word.isalpha()]:
-        yield f"I can't tell whether it accounts for {', '.join(words[:3])}."
-    if level is Confidence.LOST:
-        yield "The model was mostly guessing."
+    unexplained = [token for token in reading.unknown if not _is_explained(token, sql, reading)]
+    if words := [f'"{token.text}"' for token in unexplained[:3]]:
+        yield f"I can't tell whether it accounts for {', '.join(words)}."
+
+
+def _is_explained(token: Token, sql: str, reading: Reading) -> bool:
+    """It is quoted in the query, or belongs to grammar, or is a verb that relates two tables."""
+    if not token.word.isalpha() or token.word in _GRAMMAR or (token.quoted and token.text in sql):
+        return True
+    tables = [reading.extent(span)[0] for span in reading.links if not any(s.values for s in span.best())]
+    is_verb = is_past(token.word) or token.word.endswith("ing")
+    return is_verb and min(tables, default=0) < token.start < max(tables, default=0) and not reading.windows

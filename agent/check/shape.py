@@ -37,7 +37,7 @@ def oddities(parsed: Parsed, reading: Reading) -> Iterator[str]:
     if tree.args.get("limit") and not reading.has(*HIGH, *LOW) and not any(s.number for s in reading.gist):
         yield "It cuts the list short, which was not asked for."
     tested = {column for where in tree.find_all(exp.Where) for column in parsed.columns(where)}
-    linked = {sense.column for span in reading.links for sense in span.senses}
+    linked = {sense.column for span in reading.spans for sense in span.senses}
     for column in tested - linked:
         table = parsed.catalog.tables[column.table]
         is_key = conventions.is_identifier(column) or column.name in table.primary_key
@@ -113,7 +113,7 @@ def _grouping(parsed: Parsed, reading: Reading) -> Iterator[str]:
     )
     if one_row and not tree.find(exp.Group, exp.Div, exp.Avg):
         gist, words = reading.gist, reading.lexicon.names.words
-        for span, following in zip(gist, (*gist[1:], gist[-1]), strict=True):
+        for span, following in pairwise((*gist, *gist[-1:])):
             names_a_table = any(stems(span.text) <= stems(" ".join(words(t.name))) for t in parsed.tables)
             arranges = span.cue in (Cue.GRAIN, Cue.TREND, Cue.BREAKDOWN) and not names_a_table
             if arranges or (span.cue is Cue.EACH and following.senses):

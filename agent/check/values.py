@@ -112,7 +112,7 @@ def _is_used(sense: Sense, span: Span, parsed: Parsed, reading: Reading) -> bool
 
 def invented(parsed: Parsed, reading: Reading) -> Iterator[str]:
     """A filter on a state that nobody asked for is only disclosed; one on a name or a number is a guess."""
-    asked = squash(reading.text)
+    asked = squash(reading.text + _definitions(reading))
     linked = {squash(str(value)) for span in reading.spans for sense in span.senses for value in sense.values}
     for column, node, text in parsed.tested_strings():
         is_state = conventions.is_state(column) or len(column.values) < 3
@@ -138,6 +138,7 @@ def invented(parsed: Parsed, reading: Reading) -> Iterator[str]:
 def _invented_numbers(parsed: Parsed, reading: Reading) -> Iterator[str]:
     given = {span.number * scale for span in reading.spans if span.number is not None for scale in _SCALES}
     given |= {Decimal(digits) for token in reading.unknown for digits in re.findall(r"\d+", token.word)}
+    given |= set(map(Decimal, re.findall(r"\d+(?:\.\d+)?", _definitions(reading))))
     given |= {number + step for number in given for step in (-1, 1)} | {Decimal(0), Decimal(1)}
     given |= {
         Decimal(b.year + step) for w in reading.windows for b in (w.start, w.end) if b for step in (-1, 0)
@@ -152,6 +153,10 @@ def _invented_numbers(parsed: Parsed, reading: Reading) -> Iterator[str]:
             if isinstance(side, exp.Literal) and _decimal(side.name) not in (None, *allowed):
                 subject = column.name if column else "a figure"
                 yield f"It compares {subject} with {side.name}, which was not asked for."
+
+
+def _definitions(reading: Reading) -> str:
+    return " ".join(sense.sql for span in reading.links for sense in span.best())
 
 
 def _decimal(text: str) -> Decimal | None:

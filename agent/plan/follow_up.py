@@ -1,5 +1,7 @@
 """Elliptical follow-ups, such as "and last week?", written out as whole questions by code."""
 
+from itertools import pairwise
+
 from agent.read.cues import GLUE, RANKS, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import Meaning
@@ -106,7 +108,7 @@ def _likes(part: Span, previous: Reading, narrows: bool) -> list[tuple[int, int]
     if part.window:
         return [previous.extent(span) for span in gist if span.window]
     if part.cue in _GROUPINGS:
-        pairs = zip(gist, (*gist[1:], gist[-1]), strict=True)
+        pairs = pairwise((*gist, *gist[-1:]))
         return [
             (previous.extent(span)[0], previous.extent(span if span.cue is Cue.GRAIN else noun)[1])
             for span, noun in pairs

@@ -3,7 +3,7 @@
 import re
 
 from agent.read.thesaurus import is_person
-from agent.read.words import is_past, name_words, singular, stem, stems, verb_of
+from agent.read.words import is_past, name_words, singular, stems, verb_of
 from agent.sources.catalog import Column, Kind, Table
 
 TIME_WORDS = stems("at on date time datetime timestamp ts dt utc epoch unix ms when")
@@ -25,6 +25,7 @@ _NOT_ADDITIVE = stems("unit price rate ratio percent avg average per max min lim
 _SALES = stems("order sale invoice payment donation")
 _VOID = stems("cancelled void voided failed refunded declined rejected draft pending expired abandoned")
 _LABELS = ("name", "fullname", "displayname", "title", "subject", "label", "hostname", "username")
+_FIRMS = stems("company organization account customer client supplier vendor")
 _WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code")
 _CODED = re.compile(
     r"(?<![\w-])(-?\d+(?=\s*[=:])|[A-Z]{1,3}(?=\s*[=:])|[A-Z](?= [a-z]+(?:,|$)))"
@@ -85,6 +86,10 @@ def is_whole_flag(column: Column) -> bool:
     words = name_words(column.name)
     named_so = words[:1] in (("is",), ("has",)) or words in (("enabled",), ("active",))
     return column.kind is Kind.INTEGER and named_so and not coded_values(column)
+
+
+def holds_firms(table: Table) -> bool:
+    return bool(stems(" ".join(name_words(table.name)[-1:])) & _FIRMS)
 
 
 def is_bookkeeping(table: Table) -> bool:
@@ -167,7 +172,10 @@ def is_happening(table: Table) -> bool:
 
 def takings(table: Table) -> Column | None:
     """The amount of a sale, in a table of sales."""
-    money = money_columns(table) if stem(name_words(table.name)[-1]) in _SALES else []
+    is_sales = stems(" ".join(name_words(table.name)[-1:])) & _SALES or stems(table.name) == stems("purchase")
+    money = (
+        money_columns(table) if is_sales and "purchaseorder" not in "".join(name_words(table.name)) else []
+    )
     return money[0] if len(money) == 1 else None
 
 

@@ -66,6 +66,11 @@ GREETINGS = (
     "hi, hey, hello, yo, hiya, good morning, good afternoon, good evening, thanks, thank you, thx, ty, "
     "cheers, ta, morning, afternoon, ok, okay, cool, great, nice, lol, bye, bot"
 )
+CURRENCIES = {
+    word: words[:3]
+    for words in ("usd dollars", "eur euro euros", "gbp pounds pence")
+    for word in words.split()
+}
 GRAINS = {
     "hour": "hourly, hour by hour",
     "day": "daily, day by day",

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.read import conventions
-from agent.read.cues import CUE_WORDS
+from agent.read.cues import CUE_WORDS, CURRENCIES
 from agent.read.glossary import Glossary
 from agent.read.names import MILLISECONDS, Names
 from agent.read.paths import Paths
@@ -77,6 +78,18 @@ class Lexicon:
             if self.catalog.table_at(of) is table
         )
         return [column for column in chosen if column] or conventions.time_columns(table)
+
+    @cached_property
+    def currency(self) -> str | None:
+        """As the comments name it, or empty if they don't; None if there may be several."""
+        columns = [column for table in self.catalog.tables.values() for column in table.columns]
+        told = {
+            code
+            for c in columns
+            for word in name_words(f"{c.name} {c.comment}")
+            if (code := CURRENCIES.get(word))
+        }
+        return None if "currency" in self.described or len(told) > 1 else "".join(told)
 
     def unit(self, column: Column) -> str:
         units = (unit for name, unit in self.glossary.units.items() if self.catalog.column_at(name) is column)
@@ -156,6 +169,7 @@ class Lexicon:
             event, words = Sense(Meaning.EVENT, column.table, column), self.names.of_event(column)
             self._add(words, event, TRIMMED)
             self._add([word for word in words if stem(word) not in stems(column.table)], event, TRIMMED)
+            self._add(words[1:] if words[:1] == ("last",) else (), event, PARTIAL)
             if len(words) == 1 and conventions.is_milestone(column):  # what was delivered is a delivery
                 for ending in ("y", "ment", "al", "ion"):
                     self._add([stem(words[0]) + ending], event, TRIMMED, is_word=False)

@@ -66,7 +66,7 @@ class Names:
         """Django runs a model's words together, and the first may be any word at all."""
         *head, last = self.words(table.name[len(self._table_prefix) :]) or ("",)
         endings = (last[cut:] for cut in range(5, len(last) - 4) if head and last not in self._whole)
-        ending = next((ending for ending in endings if singular(ending) in self._whole), None)
+        ending = next((ending for ending in endings if singular(ending) in self._pieces), None)
         return (*head, last.removesuffix(ending), ending) if ending else (*head, last)
 
     def of_table(self, table: Table) -> Aliases:
@@ -80,6 +80,8 @@ class Names:
         for cut in range(1, len(words)):
             if stem(words[cut]) not in _GENERICS | _TABLE_GENERICS:
                 yield words[cut:], PARTIAL
+        if len(words) > 1:
+            yield ("".join(word[0] for word in words),), LOOSE
         if len(words) > 1 and stem(words[-1]) in _OCCASIONS:
             yield words[:-1], PARTIAL
         for described, cost in _of_comment(table.comment, _TABLE_GENERICS):
@@ -142,9 +144,9 @@ def _without(words: Words, unwanted: frozenset[str] | set[str]) -> Words:
 
 
 def _of_comment(comment: str, generics: frozenset[str]) -> Aliases:
-    """A comment of a few words is another name."""
-    words = _without(name_words(comment), generics | {"the", "a", "an"})
-    if len(words) <= 3 and "=" not in comment:
+    """A comment that opens with a few words gives another name."""
+    words = _without(name_words(re.split("[,;(]", comment)[0]), generics | {"the", "a", "an"})
+    if len(words) <= 3 and "=" not in comment and "null" not in words:
         yield words, LOOSE
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from agent.read import conventions
-from agent.read.cues import ASKING, CUE_WORDS, CUES, GLUE, SCALES, Cue
+from agent.read.cues import ASKING, CUE_WORDS, CUES, CURRENCIES, GLUE, SCALES, Cue
 from agent.read.lexicon import Lexicon
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.times import find_windows
@@ -153,6 +153,9 @@ def _spans(text: str, tokens: list[Token], lexicon: Lexicon, now: datetime) -> I
 def _cues(span: Span, phrase: str, lexicon: Lexicon) -> Iterator[Span]:
     for cue in CUES.get(phrase, ()):
         yield replace(span, cue=cue)
+    currency = phrase.startswith("in ") and CURRENCIES.get(phrase[3:])
+    if currency and (lexicon.currency == currency or (lexicon.currency == "" and currency != "gbp")):
+        yield replace(span, cue=Cue.FILLER)  # pounds may be a weight
     scales = [(cue, _scale_columns(names, lexicon)) for cue, names in SCALES.get(phrase, ())]
     for cue, columns in [scale for scale in scales if scale[1]] or scales:
         yield replace(span, cue=cue, senses=columns)
@@ -208,6 +211,8 @@ def _without_echoes(senses: list[Sense], word: str) -> list[Sense]:
     """A table's first state often echoes its name, but not all bookings are still "booked"."""
     tables = {sense.table for sense in senses if sense.meaning is Meaning.TABLE and not sense.role}
     is_general = is_plural(word) or is_past(word)
+    if word == "opened":  # nor is all that was opened still open
+        senses = [sense for sense in senses if not sense.values or not sense.cost]
     return [
         sense
         for sense in senses

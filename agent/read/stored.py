@@ -38,10 +38,13 @@ class StoredValues:
             (conventions.holds_people(table) and column in conventions.labels(table))
             or (words[-1:] == ("name",) and any(map(is_person, words)))
         )
+        names_firms = (
+            column.all_values and conventions.holds_firms(table) and column in conventions.labels(table)
+        )
         for value in column.values:
             self._whole[squash(value)].append((column, value))
-            if names_people and " " in value:
-                for part in value.split():
+            if " " in value:
+                for part in value.split()[: None if names_people else names_firms]:
                     self._name_parts[squash(part)].append((column, value))
         for pattern in {shape(value) for value in column.values[:20]} - {""}:
             self._shapes[pattern].append(column)

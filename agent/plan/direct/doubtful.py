@@ -6,13 +6,14 @@ from agent.plan.direct.draft import Draft, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Aggregate, Compare, Defined, During, Field, Query, Related
 from agent.read import conventions
-from agent.read.cues import GLUE, Cue
+from agent.read.cues import CURRENCIES, GLUE, Cue
 from agent.read.reading import Reading
 from agent.read.senses import LOOSE, Meaning
 from agent.read.words import is_doer, stem, stems
 from agent.sources.catalog import Kind
 
 _LENGTHS = stems("minutes hours days weeks months years")
+_OF_MONEY = stems(f"collected earned fees {' '.join(CURRENCIES)}")
 _AT_PRESENT = {"now", "currently", "still", "atm", "rn", "moment"}
 _PAYING = (("we", "spend"), ("we", "pay"), ("our", "spend"))
 
@@ -53,6 +54,10 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
         if sense.term == "revenue":  # what we spend is not what we take
             words = [stem(token.word) for token in reading.tokens]
             require(not any(pair in _PAYING for pair in pairwise(words)))
+    if isinstance(query.share, Compare):  # of those cancelled last week, all are cancelled
+        require(not any(isinstance(c, During) and c.field == query.share.field for c in query.where))
+    if any(isinstance(shown, Aggregate) and shown.function == "count" for shown in query.select):
+        require(reading.has(Cue.COUNT) or not any(stem(token.word) in _OF_MONEY for token in reading.tokens))
     if (draft.grain or draft.windows) and not _says_which_rows(draft):
         totals = [
             s.field.column for s in query.select if isinstance(s, Aggregate) and s.field and not s.distinct

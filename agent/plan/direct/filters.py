@@ -15,7 +15,7 @@ from agent.read.reading import Reading
 from agent.read.senses import LOOSE, Meaning
 from agent.read.times import floor
 from agent.read.window import Window
-from agent.read.words import is_past, stems
+from agent.read.words import is_past, name_words, stems
 from agent.sources.catalog import Column, Kind
 
 _ARRIVALS = ("made", "make", "placed", "came", "come", "received", "receive", "get")
@@ -82,6 +82,8 @@ class Filters:
         window, field = self._draft.windows[position].window, self._relations.field(scope, column)
         assert window
         require(not negated)
+        if name_words(column.name)[:1] == ("last",):  # it has forgotten every time before that
+            require(not (window.start and window.end) or window.end >= self._reading.now)
         if column.kind is Kind.TIME:
             return During(field, position, window.start is not None, window.end is not None)
         return Compare(field, _years(window))
@@ -94,6 +96,8 @@ class Filters:
                 return event.sense.column
         if own := {c for event in self._events if (c := event.sense.column) and c.table == table}:
             return only(own)
+        if deeds := {column for item in self._draft.mentions if (column := self._deed_time(item))}:
+            return only(deeds)
         if reached := self._when_reached(table):
             return reached
         stored, words = self._lexicon.catalog.tables[table], self._link_words()
@@ -120,6 +124,16 @@ class Filters:
             )
             require(not is_state or not any(map(conventions.has_occasion, parents)))
         return self._main_time(table)
+
+    def _deed_time(self, item: Item) -> Column | None:
+        """Who "closed" a ticket is in `closed_by`, and when is in `closed_at`."""
+        role = item.sense.role
+        senses = (
+            s for span in self._reading.starting[item.start] if span.end == item.end for s in span.senses
+        )
+        return next(
+            (s.column for s in senses if role and s.meaning is Meaning.EVENT and s.table == role.child), None
+        )
 
     def _when_reached(self, table: str) -> Column | None:
         """A deal is "won last month" by when it closed, not by when it was entered."""

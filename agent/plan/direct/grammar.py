@@ -6,7 +6,7 @@ from dataclasses import replace
 from agent.plan.direct.draft import Draft, Measure, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Function, Test
-from agent.read.conventions import is_numeric
+from agent.read.conventions import is_money, is_numeric
 from agent.read.cues import GRAINS, HIGH, RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.senses import TRIMMED, Meaning
@@ -332,7 +332,8 @@ class _Parser:
     def _measure(self, item: Item) -> None:
         cues, distinct = list(dict.fromkeys(self._functions)), self._take(Cue.DISTINCT)
         column = item.sense.column
-        if cues[1:] == [Cue.COUNT] and self._neighbour(-2).cue is cues[0] and column and is_numeric(column):
+        is_tally = column and is_numeric(column) and not is_money(column)
+        if is_tally and cues[1:] == [Cue.COUNT] and self._neighbour(-2).cue is cues[0]:
             cues.pop()  # in "the highest number of seats", seats are the number
         if Cue.COUNT in cues or Cue.HOW_MUCH in cues:
             cues = [cue for cue in cues if cue is not Cue.SUM]  # "how many in total"

@@ -105,7 +105,14 @@ def _key(draft: Draft, reading: Reading) -> None:
     if draft.key and draft.key.function:
         is_rows = draft.key.item.means(Meaning.TABLE)
         draft.key = figure(replace(draft.key, cue=None) if is_rows else draft.key, reading)
-    if ranked and draft.rank in (Cue.COMMONEST, Cue.RAREST):
+    if (
+        ranked
+        and draft.rank is Cue.TOP
+        and not (draft.key or draft.measures)
+        and _has_no_figures(ranked, reading)
+    ):
+        draft.key = Measure("count", ranked.as_table(_tallied(draft, ranked, reading)))
+    elif ranked and draft.rank in (Cue.COMMONEST, Cue.RAREST):
         require(not draft.key)
         draft.key = Measure("count", ranked.as_table(_tallied(draft, ranked, reading)))
     elif draft.rank in (Cue.TOP, Cue.BOTTOM) and not draft.key and len(draft.measures) == 1:
@@ -119,6 +126,13 @@ def _key(draft: Draft, reading: Reading) -> None:
     if draft.key and not draft.key.function and not draft.rank:  # sorted by a figure that is shown
         same = [m for m in draft.measures if m.item.sense.column is draft.key.item.sense.column]
         draft.key = figure(same[0], reading) if same else draft.key
+
+
+def _has_no_figures(ranked: Item, reading: Reading) -> bool:
+    """With nothing else to go by, the top ones are the commonest."""
+    keys = [ranked.sense.table, *(join.child for join in reading.lexicon.paths.children[ranked.sense.table])]
+    tables = [reading.lexicon.catalog.tables[key] for key in keys[: 1 if ranked.sense.column else None]]
+    return not any(conventions.is_money(c) or conventions.is_additive(c) for t in tables for c in t.columns)
 
 
 def _tallied(draft: Draft, ranked: Item, reading: Reading) -> str:

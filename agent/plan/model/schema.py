@@ -8,7 +8,7 @@ from agent.read import conventions
 from agent.read.cues import CUE_WORDS
 from agent.read.lexicon import Lexicon
 from agent.read.reading import Reading
-from agent.read.senses import PARTIAL
+from agent.read.senses import PARTIAL, Meaning
 from agent.read.words import stem
 from agent.sources.catalog import Column, Kind, Table
 
@@ -45,14 +45,17 @@ def pick_tables(reading: Reading) -> list[Table]:
             picked += sorted(tables, key=lambda key: (-scores[key], key))[: 2 if not picked else 1]
         picked += [sense.role.child for sense in span.best() if sense.role]
     picked += [key for key, score in scores.most_common(3) if score >= 40]
+    # A word of grammar may name a table too, as "ordered" does.
+    senses = (sense for span in reading.spans for sense in span.senses if sense.cost < PARTIAL)
+    picked += [sense.table for sense in senses if sense.meaning is Meaning.TABLE]
     for key in picked[1:]:
         picked += lexicon.paths.route(picked[0], key) or ()
-    if not any(sense.column is None for span in reading.links for sense in span.best()) or (
-        reading.unknown and len(picked) < 2
-    ):
+    names_a_table = any(sense.column is None for span in reading.links for sense in span.best())
+    if not names_a_table or (reading.unknown and len(set(picked)) < 3):
         near = [neighbour for key in picked for neighbour in lexicon.paths.neighbours(key)]
-        by_size = sorted(lexicon.catalog.tables.values(), key=lambda table: -table.rows)
-        picked += sorted(near, key=lambda key: -scores[key]) or [table.key for table in by_size]
+        every = [table for table in lexicon.catalog.tables.values() if not conventions.is_bookkeeping(table)]
+        by_size = [table.key for table in sorted(every, key=lambda table: -table.rows)]
+        picked += sorted(near, key=lambda key: -scores[key]) or by_size
     return [lexicon.catalog.tables[key] for key in dict.fromkeys(picked)][:_MOST_TABLES]
 
 

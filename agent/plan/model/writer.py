@@ -47,12 +47,14 @@ class Writer:
                 return guess if tried else declined(self.reading)
             if not reply.complete or written in tried:
                 break
+            level = confidence(reply)
+            # A model that hesitates over a repair is writing to please the checks.
+            answer, objections = await self._try(written, Confidence.LOST if level and tried else level)
             tried.add(written)
-            answer, objections = await self._try(written, confidence(reply))
             if not objections:
                 return answer
             guess = answer if answer.plan or not guess.plan else guess
-            if confidence(reply) >= Confidence.SHAKY:
+            if level >= Confidence.SHAKY:
                 break
             self.calls.progress("Repairing the query")
             correction = Message("user", f"{' '.join(objections)} Correct the query.")
@@ -71,7 +73,8 @@ class Writer:
             answer = await self.run(plan)
         except (QueryError, RefusedError) as error:
             return withheld([str(error)], None, database, Route.MODEL), [str(error)]
-        doubts = [*found.qualms, *weak_signs(reading, answer.result, level)] if level else []
+        doubts = [*found.qualms, *weak_signs(plan.sql, reading, answer.result)] if level else []
+        doubts += ["The model was mostly guessing."] * (level is Confidence.LOST)
         return withheld(doubts, plan, database, Route.MODEL) if doubts else answer, []
 
     def _vote(self, answers: list[Answer]) -> Answer:

@@ -1,0 +1,194 @@
+"""Questions that need no model. Every expected answer is worked out by hand from market.sql."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.answer import Route, Status
+from agent.question import Question, Rights
+from tests.agent.market import MARKET, agent_on, cells, sqlite_file
+
+ANSWERS = {
+    "how many orders?": [(6,)],
+    "orders today": [(1,)],  # in Berlin
+    "how many orders last week": [(3,)],  # to its last second
+    "How many ORDERS did we get yesterday?! 🙂": [(1,)],
+    "hey, could you tell me how many purchases we had in february? thanks": [(1,)],
+    "how many ordres this week": [(2,)],
+    "how many orders shipped last week": [(1,)],  # by shipped_at
+    "how many orders haven’t shipped": [(4,)],
+    "how many web or phone orders this month": [(5,)],
+    "how many non-web orders": [(2,)],
+    "how many orders over $20": [(2,)],
+    "how many customers": [(3,)],  # one is deleted
+    "how many deleted customers": [(1,)],
+    "how many german customers": [(2,)],
+    "new customers this week": [(1,)],
+    "how many orders did Ben O'Hara place": [(2,)],
+    "how many customers have no orders": [(1,)],
+    "how many customers ordered this week": [(1,)],
+    "how many customers have more than 2 orders": [(1,)],
+    "how many different channels": [(2,)],
+    "revenue last week": [(15.0,)],  # less the cancelled order
+    "how much did we make yesterday": [(20.0,)],
+    "average order": [(28.25,)],
+    "total packing hours": [(3.0,)],
+    "total views": [(100,)],
+    "highest price": [(20.0,)],
+    "average rating of the tin mug": [(3.0,)],
+    "what % of orders are cancelled": [(16.67,)],
+    "orders by channel": [("web", 4), ("phone", 2)],
+    "reviews per product": [("Tin Mug", 2), ("Oak Tray", 1)],
+    "orders per day this week": [("2026-03-17", 1), ("2026-03-18", 1)],
+    "monthly orders": [("2026-02-01", 1), ("2026-03-01", 5)],
+    "orders this week vs last week": [(2, 3)],
+    "web vs phone orders": [(4, 2)],
+    "which customer has the most orders": [("Ada Quill", 3)],
+    "which product has the fewest reviews": [("Hand Trowel", 0)],
+    "top 2 products by views": [("Tin Mug", 50), ("Oak Tray", 30)],
+    "best rated product": [("Oak Tray", 5.0)],
+    "most common status": [("paid", 3)],
+    "what is the price of the “Hand Trowel”?": [(12.5,)],
+    "names of products cheaper than 15": [("Tin Mug",), ("Hand Trowel",)],
+}
+
+AS_EPOCHS = MARKET.replace("timestamp", "integer")
+AS_EPOCHS = re.sub(r"'2\d{3}-[^']*'", r"CAST(strftime('%s', \g<0>) AS integer)", AS_EPOCHS)
+AS_ISO_TEXT = re.sub(r"'(2\d{3}-\S+) (\S{8})'", r"'\1T\2.000Z'", MARKET.replace("timestamp", "text"))
+
+
+def in_style(tables, columns):
+    """The same data as another framework would name it."""
+    sql = re.sub(r"\b(customers|products|orders|order_items|reviews)\b", lambda name: tables(name[0]), MARKET)
+    return re.sub(r"\b[a-z]+_(?:id|at|cents|count|minutes|hash)\b", lambda name: columns(name[0]), sql)
+
+
+def camel(name):
+    return re.sub(r"_(.)", lambda letter: letter[1].upper(), name)
+
+
+STYLES = {
+    "rails": MARKET,
+    "zoned": MARKET.replace("timestamp", "timestamptz"),
+    "prisma": in_style(lambda name: f'"{camel(name.capitalize())[:-1]}"', lambda name: f'"{camel(name)}"'),
+    "django": in_style(lambda name: "store_" + name.replace("_", "")[:-1], str),
+}
+
+
+async def wrong_answers(url):
+    async with agent_on(url) as agent:
+        answers = {question: await agent.answer(Question(question)) for question in ANSWERS}
+    return {
+        question: (answer.text, answer.sql, cells(answer))
+        for question, answer in answers.items()
+        if (answer.status, answer.route, cells(answer)) != (Status.ANSWERED, Route.DIRECT, ANSWERS[question])
+    }
+
+
+@pytest.mark.parametrize("style", STYLES)
+async def test_the_answers_hold_in_each_naming_style(postgres, style):
+    assert await wrong_answers(postgres.create(STYLES[style])) == {}
+
+
+@pytest.mark.parametrize("sql", [MARKET, AS_EPOCHS, AS_ISO_TEXT], ids=["text", "epoch", "iso"])
+async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
+    assert await wrong_answers(sqlite_file(tmp_path, sql)) == {}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how many repeat customers",  # a word is not understood
+        "how many views yesterday",  # a counter keeps no history
+        "what did we spend last week",  # not the same as what we took
+        "how many orders are web and phone",
+        "how many customers did we have in january",  # not those added then
+        "what's our total?",
+        "top products",
+        "which customer has the most orders per channel",
+        "average number of orders",
+        "what is the password hash of Ada Quill",
+    ],
+)
+async def test_a_doubtful_question_is_not_answered_directly(market_file, question):
+    async with agent_on(market_file) as agent:
+        answer = await agent.answer(Question(question))
+    assert (answer.status, answer.result.rows) == (Status.UNSURE, ())
+
+
+async def test_follow_ups_are_written_out_by_code(market_file):
+    turns = {
+        "how many orders this week?": [(2,)],
+        "and last week?": [(3,)],
+        "only web": [(2,)],
+        "what about phone": [(1,)],
+        "how many reviews this week": [(1,)],
+        "by rating": [(4, 1)],
+    }
+    async with agent_on(market_file) as agent:
+        answers = [await agent.answer(Question(text, conversation="c")) for text in turns]
+        stranger = await agent.answer(Question("and last week?", conversation="other"))
+    assert [cells(answer) for answer in answers] == list(turns.values())
+    assert stranger.status is Status.UNSURE
+
+
+async def test_a_value_that_is_not_stored_gives_no_zero(market_file):
+    async with agent_on(market_file) as agent:
+        answer = await agent.answer(Question('how many orders with channel "fax"'))
+    assert answer.status is Status.DECLINED
+    assert "web, phone" in answer.text
+
+
+async def test_a_tie_for_first_place_names_no_winner(tmp_path):
+    tied = MARKET + "INSERT INTO reviews VALUES (4, 1, 3, '2026-03-03 09:00:00');"
+    async with agent_on(sqlite_file(tmp_path, tied)) as agent:
+        answer = await agent.answer(Question("which product has the most reviews"))
+    assert answer.status is Status.DECLINED
+    assert sorted(cells(answer)) == [("Oak Tray", 2), ("Tin Mug", 2)]
+
+
+async def test_two_readings_that_differ_are_offered_and_each_can_be_picked(market_file, tmp_path):
+    other = sqlite_file(tmp_path, MARKET + "DELETE FROM reviews WHERE id > 1;")
+    async with agent_on(market_file, other) as agent:
+        asked_back = await agent.answer(Question("how many reviews"))
+        picked = [await agent.answer(Question(choice)) for choice in asked_back.choices]
+        narrowed = await agent.answer(Question("how many reviews", Rights(sources=("db2",))))
+    assert asked_back.status is Status.CLARIFY
+    assert [cells(answer) for answer in (*picked, narrowed)] == [[(3,)], [(1,)], [(1,)]]
+
+
+async def test_a_date_that_could_be_two_is_asked_about(market_file):
+    async with agent_on(market_file) as agent:
+        answer = await agent.answer(Question("orders on 10/03/2026"))
+        assert answer.choices == ("orders on 3 October 2026", "orders on 10 March 2026")
+        assert cells(await agent.answer(Question(answer.choices[1]))) == [(1,)]
+
+
+async def test_a_key_to_a_column_that_repeats_multiplies_no_rows(tmp_path):
+    sql = """CREATE TABLE areas (region text, town text); INSERT INTO areas VALUES ('n', 'a'), ('n', 'b');
+    CREATE TABLE calls (id integer PRIMARY KEY, region text REFERENCES areas (region));
+    INSERT INTO calls VALUES (1, 'n');"""
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        assert len((await agent.answer(Question("show all calls"))).result.rows) == 1
+
+
+async def test_every_suggestion_is_answered(market_file):
+    async with agent_on(market_file) as agent:
+        questions = await agent.suggest(Rights())
+        statuses = {(await agent.answer(Question(question))).status for question in questions}
+    assert len(questions) >= 4
+    assert statuses == {Status.ANSWERED}
+
+
+WORDS = sorted({word for question in ANSWERS for word in question.split()} | {"'", '"', ";", "--", "\\", "%"})
+
+
+@settings(derandomize=True, max_examples=12, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=7), min_size=40, max_size=40))
+async def test_no_jumble_of_known_words_is_an_error(market_file, jumbles):
+    async with agent_on(market_file) as agent:
+        for words in jumbles:
+            answer = await agent.answer(Question(" ".join(words), conversation="c" * (len(words) % 2)))
+            assert answer.status is not Status.ERROR, words
