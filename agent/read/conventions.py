@@ -101,7 +101,7 @@ def is_bookkeeping(table: Table) -> bool:
 
 def has_occasion(table: Table) -> bool:
     """Its rows say when they take place, apart from when they were entered."""
-    return any(stems(column.name) & _OCCURRENCE for column in time_columns(table))
+    return any(stems(column.name) & stems("start begin scheduled") for column in time_columns(table))
 
 
 def holds_people(table: Table) -> bool:
@@ -158,7 +158,7 @@ def time_columns(table: Table) -> list[Column]:
     times = [c for c in table.columns if c.kind is Kind.TIME and not stems(c.name) & _ASIDE]
     own = TIME_WORDS | stems(table.name) | {"of", *map(verb_of, name_words(table.name))}
     named = [c for c in times if stems(c.name) <= own]
-    occurring = [c for c in times if stems(c.name) & _OCCURRENCE and not c.nullable]
+    occurring = [c for c in times if stems(c.name) & (stems("issued") if c.nullable else _OCCURRENCE)]
     created = [c for c in times if is_creation(c)]
     required = [c for c in times if not c.nullable and c not in created]
     return named or occurring or [*filter(is_milestone, required)] or required + created or times

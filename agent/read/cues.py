@@ -68,7 +68,7 @@ GREETINGS = (
 )
 CURRENCIES = {
     word: words[:3]
-    for words in ("usd dollars", "eur euro euros", "gbp pounds pence")
+    for words in ("usd dollars $", "eur euro euros €", "gbp pounds pence £")
     for word in words.split()
 }
 GRAINS = {

@@ -294,6 +294,11 @@ class _Assembler:
         require(len(conditions) == 1)
         return conditions[0]
 
+    def _is_lookup(self) -> bool:
+        """One row is asked for by its key, so it is shown even if it is deleted."""
+        columns = [item.sense.column for item, *_ in self._draft.conditions if not item.negated]
+        return not self._measures and any(column and column.unique for column in columns)
+
     def _implicit(self, query: Query) -> list[Condition]:
         """What nobody says: no deleted rows, no void sales, and no NULL at the head of a ranking."""
         draft = self._draft
@@ -303,7 +308,7 @@ class _Assembler:
             [self._root, *(i.sense.table for i in draft.groups if i.means(Meaning.TABLE))]
         ):
             mark = conventions.deletion_mark(self._tables[key])
-            if mark and mark not in asked:
+            if mark and mark not in asked and not self._is_lookup():
                 test = Test("=", (True,)) if mark.kind is Kind.BOOLEAN else Test("present")
                 found.append(Compare(self._field(mark), test, negated=True))
         if any(

@@ -18,6 +18,7 @@ from agent.read.window import Window
 from agent.read.words import is_past, name_words, stems
 from agent.sources.catalog import Column, Kind
 
+_OF_ADDING = set("in on at for from via through during over within get got made that who".split())
 _ARRIVALS = ("made", "make", "placed", "came", "come", "received", "receive", "get")
 
 
@@ -110,10 +111,10 @@ class Filters:
             # How many users there were in March, or came by then, is not how many were added then.
             verbs = any(item.is_verb or item.sense.cost >= LOOSE for item in self._draft.mentions)
             stative = any(item.cue in (Cue.HAVE, Cue.RELATES) for item in self._draft.items)
-            require(not created or verbs or not (stative or words & {"came", "come", "go", "went"}))
+            require(not created or verbs or (not stative and words <= _OF_ADDING))
             require(not any(measure.distinct for measure in self._draft.measures))
-        elif created and not words.isdisjoint(_ARRIVALS):  # a booking is made long before it starts
-            return only(created)
+        elif created and not words.isdisjoint(_ARRIVALS) and conventions.has_occasion(stored):
+            return only(created)  # a booking is made long before it starts
         elif self._draft.conditions and self._lexicon.time_columns(stored) == created:
             # Last week's no-shows are of last week's classes, whenever they were booked.
             parents = (

@@ -22,12 +22,21 @@ def fill_in(draft: Draft, reading: Reading) -> None:
     _threshold(draft)
     _measure(draft)
     draft.measures = [figure(measure, reading) for measure in draft.measures]
+    _unit(draft)
     if draft.measures or (draft.key and draft.key.function):
         _groups(draft)
     elif draft.groups:  # "the name of each user" only lists
         _list_each(draft)
     elif len(draft.outputs) == 1 and not draft.rank and not draft.key:
         draft.distinct |= _names_each_once(draft, reading)
+
+
+def _unit(draft: Draft) -> None:
+    """A closing "in minutes" says how to show the figure."""
+    for echo in [echo for echo in draft.echoes if echo.sense.unit]:
+        measure = only(draft.measures)
+        require(measure.item.sense.column is echo.sense.column)
+        draft.measures = [replace(measure, item=replace(measure.item, senses=echo.senses))]
 
 
 def _list_each(draft: Draft) -> None:

@@ -114,7 +114,8 @@ class Relations:
         inner = [replace(need, item=Item(need.item.start, need.item.end)) for need in needs]
         conditions = tuple(self.conditions(join.child, inner))
         count = counted[0].item.test if counted else None
-        require(not counted or counted[0].table == join.child or self._is_link(join.child))
+        if counted and counted[0].table != join.child:  # each row of a link stands for one, if it is near
+            require(self._is_link(join.child) and len(self.path(join.child, counted[0].table)) == 1)
         return Related(self.path(root, join.parent), join, conditions, first.item.negated, count)
 
     def _is_above(self, root: str, need: Need) -> bool:
