@@ -1,1 +1,1 @@
-"""The model server, the queue for it, and the reading of its replies."""
+"""The model servers, the queues for them, and the reading of their replies."""

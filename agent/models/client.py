@@ -1,31 +1,33 @@
-"""The two models, as the rest of the agent sees them."""
+"""The models, by role, as the rest of the agent sees them."""
 
 import logging
-import re
-from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import asdict
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from agent.errors import RowcallError, UnavailableError
-from agent.models.messages import Completion, Message, Role, Tool
+from agent.errors import RefusedError, RowcallError, UnavailableError
+from agent.models.messages import ROLES, Completion, Message, Role, Tool
 from agent.models.options import ModelOptions
 from agent.models.queue import FairQueue
 from agent.models.replies import read_reply
+from agent.models.server import MissingModelError, ModelInfo, Request, Server
 
 if TYPE_CHECKING:
-    from agent.models.ollama import ModelInfo, Ollama
+    from agent.models.ollama import Ollama
 
 log = logging.getLogger(__name__)
 
-SAMPLING_TEMPERATURE = 0.7
-
 
 class Models:
+    """Servers are opened on first use: most questions need no model, nor the time to import a client."""
+
     def __init__(self, options: ModelOptions) -> None:
         self.options = options
-        self._names = list(dict.fromkeys((options.chat, options.sql)))
-        self._queue = FairQueue(options.queue_size)
+        self._queues: dict[str | None, FairQueue] = {
+            None: FairQueue(options.queue_size),
+            **{name: FairQueue(options.queue_size, own.parallel) for name, own in options.servers.items()},
+        }
         self._ollama: Ollama | None = None
+        self._others: dict[str, Server] = {}
 
     async def complete(
         self,
@@ -43,128 +45,87 @@ class Models:
 
         A last message by the assistant begins the reply, and is part of the text that comes back.
         """
-        name = self._name(role)
-        info = await self._describe(name)
-        body = self._body(name, messages, info, max_tokens, sample)
-        if tool and "tools" in info.capabilities:  # never with a format, whose grammar bars the call
-            body["tools"] = [{"type": "function", "function": asdict(tool)}]
-            schema = tool.parameters
-        elif schema:
-            body["format"] = schema
-        async with self._queue.turn(user, lambda: progress("Waiting for the model, which is busy")):
-            if not await self._server.is_loaded(name):
-                progress(f"{name} is loading")
-            response = await self._server.chat(body)
+        name, info = self.options.name(role), await self._describe(role)
+        if any(message.images for message in messages) and "vision" not in info.capabilities:
+            raise RefusedError(f"{name} can't see pictures: set models.vision to a model that can.")
+        native = tool if "tools" in info.capabilities else None
+        schema = None if native else schema
+        request = Request(name, info, messages, max_tokens, sample, native, schema)
+        queue = self._queues[self.options.server(role)]
+        async with queue.turn(user, lambda: progress("Waiting for the model, which is busy")):
+            raw = await self._server(role).complete(request, progress)
         return read_reply(
-            _as_completion(response),
+            raw,
             wants_query=role == "sql",
             schema=schema or (tool.parameters if tool else None),
             prefill=messages[-1].content if messages[-1].role == "assistant" else "",
         )
 
     async def uses_tools(self, role: Role) -> bool:
-        return "tools" in (await self._describe(self._name(role))).capabilities
+        return "tools" in (await self._describe(role)).capabilities
+
+    async def can_see(self, role: Role) -> bool:
+        return "vision" in (await self._describe(role)).capabilities
 
     async def problem(self) -> str | None:
         """One line on what is missing and how to get it."""
-        from agent.models.ollama import MissingModelError
-
-        try:
-            missing = await self._find_missing()
-        except UnavailableError as error:
-            return str(error)
-        return str(MissingModelError(*missing)) if missing else None
+        missing, failures = await self._survey()
+        return " ".join(failures + ([str(MissingModelError(*missing))] if missing else [])) or None
 
     async def missing(self) -> list[str]:
-        """The models that `pull` should fetch. Empty if something else is wrong: see `problem`."""
-        try:
-            return await self._find_missing()
-        except UnavailableError:
-            return []
+        """The models that `pull` should fetch. For all else that is wrong, see `problem`."""
+        return (await self._survey())[0]
 
     def pull(self, name: str) -> AsyncIterator[tuple[int, int]]:
-        """Download a model, yielding bytes completed and bytes in all."""
-        return self._server.pull(name)
+        """Download a model into Ollama, yielding bytes completed and bytes in all."""
+        return self._open_ollama().pull(name)
 
     async def warm(self) -> None:
-        """Load the models ahead of the first question, which will report any failure."""
-        for name in self._names:
+        """Load the two everyday models ahead of the first question, which will report any failure."""
+        for role in self._distinct(("chat", "sql")):
             try:
-                await self._describe(name)
-                await self._server.chat(self._load_request(name))
+                await self._server(role).load(self.options.name(role))
             except RowcallError as error:
-                log.debug("Could not warm %s: %s", name, error)
+                log.debug("Could not warm %s: %s", self.options.name(role), error)
 
     async def close(self) -> None:
-        if self._ollama:
-            await self._ollama.close()
+        for server in filter(None, (self._ollama, *self._others.values())):
+            await server.close()
 
-    @property
-    def _server(self) -> "Ollama":
+    def _server(self, role: Role) -> Server:
+        name = self.options.server(role)
+        if name is None:
+            return self._open_ollama()
+        if name not in self._others:
+            from agent.models.compatible import Compatible
+
+            self._others[name] = Compatible(name, self.options)
+        return self._others[name]
+
+    def _open_ollama(self) -> "Ollama":
         if self._ollama is None:
-            from agent.models.ollama import Ollama  # most questions need no model, nor the time to import
+            from agent.models.ollama import Ollama
 
             self._ollama = Ollama(self.options)
         return self._ollama
 
-    def _name(self, role: Role) -> str:
-        return self.options.sql if role == "sql" else self.options.chat
+    async def _describe(self, role: Role) -> ModelInfo:
+        return await self._server(role).describe(self.options.name(role))
 
-    async def _describe(self, name: str) -> "ModelInfo":
-        """Asked anew each time: a name can be pointed at the cloud while we run."""
-        await self._server.check_version()
-        return await self._server.describe(name)
+    def _distinct(self, roles: Iterable[Role]) -> Iterable[Role]:
+        """One role for each model."""
+        return {(self.options.server(role), self.options.name(role)): role for role in roles}.values()
 
-    async def _find_missing(self) -> list[str]:
-        from agent.models.ollama import MissingModelError
-
-        missing = []
-        for name in self._names:
+    async def _survey(self) -> tuple[list[str], list[str]]:
+        """The models that Ollama lacks, and each server's first other failure."""
+        missing, failures = [], dict[str | None, str]()
+        for role in self._distinct(ROLES):
+            name, server = self.options.name(role), self.options.server(role)
             try:
-                await self._describe(name)
+                if server not in failures:
+                    await self._server(role).check(name)
             except MissingModelError:
                 missing.append(name)
-        return missing
-
-    def _load_request(self, name: str) -> dict[str, Any]:
-        """The start of every request, since one with another `num_ctx` would reload the model."""
-        return {
-            "model": name,
-            "stream": False,
-            "keep_alive": self.options.keep_alive,
-            "options": {"num_ctx": self.options.context_tokens},
-        }
-
-    def _body(
-        self, name: str, messages: Sequence[Message], info: "ModelInfo", max_tokens: int, sample: int
-    ) -> dict[str, Any]:
-        body = self._load_request(name)
-        body["options"] |= {
-            "num_predict": max_tokens,
-            "temperature": SAMPLING_TEMPERATURE if sample else 0,
-            "seed": sample,
-            "repeat_penalty": 1,  # SQL has to repeat names
-        }
-        return body | {
-            "messages": [{"role": m.role, "content": _without_image_marks(m.content)} for m in messages],
-            "think": "low" if info.family == "gptoss" else False,  # gpt-oss can't turn it off
-            "truncate": False,  # or a long prompt would lose its start in silence
-            "shift": False,  # and so would one that the reply outgrows
-            "logprobs": True,
-        }
-
-
-def _without_image_marks(text: str) -> str:
-    """Ollama takes `[img-0]` for an attached image, and fails when there is none."""
-    return re.sub(r"\[img-(\d+)\]", r"[img \1]", text)
-
-
-def _as_completion(response: dict[str, Any]) -> Completion:
-    message = response.get("message", {})
-    calls = message.get("tool_calls")
-    return Completion(
-        text=message.get("content", ""),
-        arguments=calls[0]["function"]["arguments"] if calls else None,
-        complete=response.get("done_reason") == "stop",  # a token loop ends with 200 and no reason
-        logprobs=tuple(token["logprob"] for token in response.get("logprobs") or ()),
-    )
+            except UnavailableError as error:
+                failures[server] = str(error)
+        return missing, list(failures.values())

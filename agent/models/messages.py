@@ -1,10 +1,11 @@
 """What is said to a model, and what comes back."""
 
 import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
 
-Role = Literal["chat", "sql"]
+Role = Literal["chat", "sql", "reasoning", "vision"]
+ROLES: tuple[Role, ...] = get_args(Role)
 
 # Tokenizers split numbers into digits, and may spend a token on each byte of a rare character.
 _TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| +(?=[ \d])|[^ ]")
@@ -14,6 +15,7 @@ _TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| +(?=[ \d])|[^ ]")
 class Message:
     role: str  # system, user or assistant
     content: str
+    images: tuple[bytes, ...] = field(default=(), repr=False)  # PNG, JPEG, GIF or WebP files
 
 
 @dataclass(frozen=True)

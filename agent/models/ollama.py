@@ -2,34 +2,31 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Iterator
+from base64 import b64encode
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict
 
 import httpx
 
-from agent.errors import RefusedError, UnavailableError
+from agent.errors import UnavailableError
 from agent.models.address import parse_address
+from agent.models.messages import Completion, Message
 from agent.models.options import ModelOptions
+from agent.models.server import (
+    CONNECT_TIMEOUT_S,
+    LOOKUP_TIMEOUT_S,
+    Json,
+    MissingModelError,
+    ModelInfo,
+    Request,
+    TooLongError,
+    TooSlowError,
+    has_cloud_tag,
+    one_line,
+)
 
-CONNECT_TIMEOUT_S = 3
-LOOKUP_TIMEOUT_S = 15
 OLDEST_VERSION = (0, 13)  # older ones may ignore `truncate`, and cut a long prompt in silence
-
-Json = dict[str, Any]
-
-
-class MissingModelError(UnavailableError):
-    def __init__(self, *names: str) -> None:
-        commands = " and ".join(f"`ollama pull {name}`" for name in names)
-        super().__init__(f"Ollama does not have {' or '.join(names)}: run {commands}.")
-
-
-@dataclass(frozen=True)
-class ModelInfo:
-    capabilities: tuple[str, ...]
-    family: str
 
 
 class Ollama:
@@ -50,17 +47,9 @@ class Ollama:
             trust_env=not address.is_local,  # HTTP_PROXY must not carry a local prompt off the machine
         )
 
-    async def check_version(self) -> None:
-        version = str((await self._look_up("version")).get("version"))
-        numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
-        if not numbers:
-            raise self._not_ollama()
-        if (0, 0) < numbers < OLDEST_VERSION:  # a build from source is 0.0.0
-            raise UnavailableError(
-                f"Ollama {version} is too old: update it from https://ollama.com/download."
-            )
-
     async def describe(self, model: str) -> ModelInfo:
+        """Asked anew each time: a name can be pointed at the cloud while we run."""
+        await self._check_version()
         _refuse_cloud_tag(model)
         shown = await self._look_up("show", {"model": model})
         if shown.get("remote_host"):
@@ -70,21 +59,17 @@ class Ollama:
             raise UnavailableError(f"{model} can't chat: choose another model, like qwen3:8b.")
         return info
 
-    async def is_loaded(self, model: str) -> bool:
-        running = (await self._look_up("ps")).get("models") or ()
-        return any(entry["name"].lower() in (model.lower(), f"{model.lower()}:latest") for entry in running)
+    async def check(self, model: str) -> None:
+        await self.describe(model)
 
-    async def chat(self, body: Json) -> Json:
-        timeout_s = self._options.timeout_s
-        with self._translated():
-            try:
-                response = await self._http.send(self._request("chat", body, timeout_s))
-            except httpx.ReadTimeout:
-                raise UnavailableError(
-                    f"{body['model']} took over {timeout_s:g} s: "
-                    "choose a smaller model or raise models.timeout_s."
-                ) from None
-        return self._answer(response, body)
+    async def load(self, model: str) -> None:
+        await self.describe(model)
+        await self._chat(self._load_request(model))
+
+    async def complete(self, request: Request, progress: Callable[[str], None]) -> Completion:
+        if not await self._is_loaded(request.model):
+            progress(f"{request.model} is loading")
+        return _as_completion(await self._chat(self._body(request)))
 
     async def pull(self, model: str) -> AsyncIterator[tuple[int, int]]:
         _refuse_cloud_tag(model)
@@ -97,7 +82,7 @@ class Ollama:
                     step = self._parse(response, line)
                     if "error" in step:
                         raise UnavailableError(
-                            f"Ollama could not download {model} ({_one_line(step['error'])}): "
+                            f"Ollama could not download {model} ({one_line(step['error'])}): "
                             "check the name, the network and the free disk space."
                         )
                     if step.get("status") == "success":
@@ -113,6 +98,58 @@ class Ollama:
     async def close(self) -> None:
         await self._http.aclose()
 
+    async def _check_version(self) -> None:
+        version = str((await self._look_up("version")).get("version"))
+        numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+        if not numbers:
+            raise self._not_ollama()
+        if (0, 0) < numbers < OLDEST_VERSION:  # a build from source is 0.0.0
+            raise UnavailableError(
+                f"Ollama {version} is too old: update it from https://ollama.com/download."
+            )
+
+    async def _is_loaded(self, model: str) -> bool:
+        running = (await self._look_up("ps")).get("models") or ()
+        return any(entry["name"].lower() in (model.lower(), f"{model.lower()}:latest") for entry in running)
+
+    def _load_request(self, model: str) -> Json:
+        """The start of every request, since one with another `num_ctx` would reload the model."""
+        return {
+            "model": model,
+            "stream": False,
+            "keep_alive": self._options.keep_alive,
+            "options": {"num_ctx": self._options.context_tokens},
+        }
+
+    def _body(self, request: Request) -> Json:
+        body = self._load_request(request.model)
+        body["options"] |= {
+            "num_predict": request.max_tokens,
+            "temperature": request.temperature,
+            "seed": request.sample,
+            "repeat_penalty": 1,  # SQL has to repeat names
+        }
+        body |= {
+            "messages": [_message(message) for message in request.messages],
+            "think": "low" if request.info.family == "gptoss" else False,  # gpt-oss can't turn it off
+            "truncate": False,  # or a long prompt would lose its start in silence
+            "shift": False,  # and so would one that the reply outgrows
+            "logprobs": True,
+        }
+        if request.tool:
+            body["tools"] = [{"type": "function", "function": asdict(request.tool)}]
+        if request.schema:
+            body["format"] = request.schema
+        return body
+
+    async def _chat(self, body: Json) -> Json:
+        with self._translated():
+            try:
+                response = await self._http.send(self._request("chat", body, self._options.timeout_s))
+            except httpx.ReadTimeout:
+                raise TooSlowError(body["model"], self._options.timeout_s) from None
+        return self._answer(response, body)
+
     async def _look_up(self, path: str, body: Json | None = None) -> Json:
         with self._translated():
             response = await self._http.send(self._request(path, body, LOOKUP_TIMEOUT_S))
@@ -124,7 +161,7 @@ class Ollama:
             return answer
         if body is None or "error" not in answer:
             raise self._not_ollama()
-        raise _model_error(body["model"], response.status_code, _one_line(answer["error"]))
+        raise _model_error(body["model"], response.status_code, one_line(answer["error"]))
 
     def _request(self, path: str, body: Json | None, timeout_s: float) -> httpx.Request:
         return self._http.build_request(
@@ -161,16 +198,32 @@ class Ollama:
         return UnavailableError(f"What answers at {self._url} is not Ollama: check OLLAMA_HOST.")
 
 
+def _message(message: Message) -> Json:
+    # Ollama takes `[img-0]` for an attached image, and fails when there is none.
+    sent: Json = {"role": message.role, "content": re.sub(r"\[img-(\d+)\]", r"[img \1]", message.content)}
+    if message.images:
+        sent["images"] = [b64encode(image).decode() for image in message.images]
+    return sent
+
+
+def _as_completion(response: Json) -> Completion:
+    message = response.get("message", {})
+    calls = message.get("tool_calls")
+    return Completion(
+        text=message.get("content", ""),
+        arguments=calls[0]["function"]["arguments"] if calls else None,
+        complete=response.get("done_reason") == "stop",  # a token loop ends with 200 and no reason
+        logprobs=tuple(token["logprob"] for token in response.get("logprobs") or ()),
+    )
+
+
 def _model_error(model: str, status: int, reason: str) -> Exception:
     if status == 404:
         return MissingModelError(model)
     if status == 503:
         return UnavailableError("Ollama is overloaded: ask again in a minute.")
     if "context length" in reason:
-        return RefusedError(
-            f"This is more than {model} can read at once: "
-            "ask something narrower or raise models.context_tokens."
-        )
+        return TooLongError(model)
     if "memory" in reason:
         return UnavailableError(f"{model} does not fit in memory ({reason}): choose a smaller model.")
     return UnavailableError(f"Ollama could not run {model} ({reason}): see Ollama's log.")
@@ -178,7 +231,7 @@ def _model_error(model: str, status: int, reason: str) -> Exception:
 
 def _refuse_cloud_tag(model: str) -> None:
     """Before any request, since Ollama forwards even a look-up of such a name."""
-    if re.search(r":([^:/]*-)?cloud$", model, re.IGNORECASE):
+    if has_cloud_tag(model):
         raise _cloud_error(model)
 
 
@@ -186,7 +239,3 @@ def _cloud_error(model: str) -> UnavailableError:
     return UnavailableError(
         f"{model} runs in Ollama's cloud, where your data would go: choose a local model."
     )
-
-
-def _one_line(reason: object) -> str:
-    return " ".join(str(reason).split())[:200]

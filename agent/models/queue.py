@@ -1,4 +1,4 @@
-"""The wait for the model server. Ollama's own is unbounded and first come, first served."""
+"""The wait for a model server. Ollama's own is unbounded and first come, first served."""
 
 import asyncio
 from collections import deque
@@ -11,12 +11,13 @@ _Ticket = asyncio.Future[bool]  # true: it is your turn; false: you lost your pl
 
 
 class FairQueue:
-    """One call runs at a time, and users take turns. At most `size` calls wait."""
+    """`parallel` calls run at a time, and users take turns. At most `size` calls wait."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, parallel: int = 1) -> None:
         self._size = size
+        self._parallel = parallel
         self._lines: dict[str, deque[_Ticket]] = {}  # by user, in the order of their turns
-        self._running: _Ticket | None = None
+        self._running: set[_Ticket] = set()
 
     @asynccontextmanager
     async def turn(self, user: str, on_wait: Callable[[], None]) -> AsyncIterator[None]:
@@ -36,7 +37,7 @@ class FairQueue:
             self._make_room(user)
         ticket: _Ticket = asyncio.get_running_loop().create_future()
         self._lines.setdefault(user, deque()).append(ticket)
-        if self._running is None:
+        if len(self._running) < self._parallel:
             self._call_next()
         return ticket
 
@@ -48,8 +49,8 @@ class FairQueue:
         longest.pop().set_result(False)
 
     def _leave(self, user: str, ticket: _Ticket) -> None:
-        if ticket is self._running:
-            self._running = None
+        if ticket in self._running:
+            self._running.remove(ticket)
             if user in self._lines:
                 self._lines[user] = self._lines.pop(user)
             if self._lines:
@@ -59,9 +60,10 @@ class FairQueue:
 
     def _call_next(self) -> None:
         user, line = next(iter(self._lines.items()))
-        self._running = line[0]
-        self._remove(user, self._running)
-        self._running.set_result(True)
+        ticket = line[0]
+        self._running.add(ticket)
+        self._remove(user, ticket)
+        ticket.set_result(True)
 
     def _remove(self, user: str, ticket: _Ticket) -> None:
         self._lines[user].remove(ticket)

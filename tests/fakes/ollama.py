@@ -1,4 +1,4 @@
-"""A scripted Ollama 0.24, traps included. It runs in threads, so a subprocess can use it too."""
+"""A scripted Ollama 0.24, traps included, with its OpenAI-compatible /v1. A subprocess can use it too."""
 
 import json
 import select
@@ -37,6 +37,8 @@ class FakeOllama:
         self.requests = []  # the bodies of the chat requests that asked for a reply
         self.traffic = []  # (path, headers, body) of every request
         self.pull_error = None  # ends a pull halfway
+        self.api_key = None  # demanded under /v1
+        self.rejected = ()  # fields of a /v1 request that get a 400, as from a stricter server
         self._replies = deque()
         self.install("gemma3:12b", "vision")
         self.install("qwen3:8b", "tools", "thinking")
@@ -72,7 +74,11 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         self.fake.traffic.append((self.path, self.headers, body))
         routes = {f"/api/{r.__name__}": r for r in (self.version, self.ps, self.show, self.chat, self.pull)}
-        if self.path in routes:
+        routes |= {"/v1/models": self.models, "/v1/chat/completions": self.completions}
+        key = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if self.path.startswith("/v1/") and self.fake.api_key not in (None, key):
+            self.send(401, {"error": {"message": f"Incorrect API key provided: {key}"}})
+        elif self.path in routes:
             routes[self.path](body)
         else:
             self.send(404, "404 page not found")
@@ -111,6 +117,19 @@ class _Handler(BaseHTTPRequestHandler):
         self.fake.loaded[name] = context
         if not body.get("messages"):
             return self.send(200, _response(body, Reply(done_reason="load", logprobs=())))
+        return self.play(body, _response, lambda message: {"error": message})
+
+    def models(self, _):
+        self.send(200, {"object": "list", "data": [{"id": name} for name in self.fake.models]})
+
+    def completions(self, body):
+        if _tagged(body["model"]) not in self.fake.models:
+            return self.send(404, {"error": {"message": f"model '{body['model']}' not found"}})
+        if field := next((field for field in self.fake.rejected if field in body), None):
+            return self.send(400, {"error": {"message": f"Unsupported parameter: '{field}'."}})
+        return self.play(body, _v1_response, lambda message: {"error": {"message": message}})
+
+    def play(self, body, as_response, as_error):
         self.fake.requests.append(body)
         reply = self.fake._replies.popleft() if self.fake._replies else Reply(error=(500, "nothing scripted"))
         reply.arrived.set()
@@ -118,8 +137,8 @@ class _Handler(BaseHTTPRequestHandler):
             if select.select([self.connection], [], [], 0)[0]:
                 return reply.abandoned.set()
         if reply.error:
-            return self.send(reply.error[0], {"error": reply.error[1]})
-        return self.send(200, _response(body, reply))
+            return self.send(reply.error[0], as_error(reply.error[1]))
+        return self.send(200, as_response(body, reply))
 
     def send(self, status, *lines):
         data = "\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines).encode()
@@ -153,3 +172,15 @@ def _response(body, reply):
     if body.get("logprobs") and reply.logprobs:
         response["logprobs"] = [{"token": "x", "logprob": value, "bytes": [120]} for value in reply.logprobs]
     return response
+
+
+def _v1_response(body, reply):
+    message = {"role": "assistant", "content": reply.content or None}
+    choice = {"index": 0, "message": message, "finish_reason": reply.done_reason, "logprobs": None}
+    if reply.arguments is not None and body.get("tools") and "response_format" not in body:
+        function = {"name": body["tools"][0]["function"]["name"], "arguments": json.dumps(reply.arguments)}
+        message["tool_calls"] = [{"id": "call_1", "type": "function", "function": function}]
+        choice["finish_reason"] = "tool_calls"
+    if body.get("logprobs") and reply.logprobs:
+        choice["logprobs"] = {"content": [{"token": "x", "logprob": value} for value in reply.logprobs]}
+    return {"object": "chat.completion", "model": body["model"], "choices": [choice]}

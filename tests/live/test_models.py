@@ -2,7 +2,8 @@
 
 import pytest
 
-from agent.errors import RefusedError
+from agent.errors import RefusedError, UnavailableError
+from agent.models.address import parse_address
 from agent.models.client import Models
 from agent.models.messages import Message, Tool, estimate_tokens
 from agent.models.options import ModelOptions
@@ -83,4 +84,19 @@ async def test_a_prompt_that_fits_by_our_estimate_fits(models, text):
 async def test_a_missing_model_is_named():
     models = Models(ModelOptions(chat=PLAIN, sql="absent"))
     assert await models.missing() == ["absent"]
+    await models.close()
+
+
+async def test_the_openai_compatible_api():
+    url = f"{parse_address(ModelOptions().host).url}/v1"
+    server = {"url": url, "roles": ["chat", "sql"], "tools": True}
+    models = Models(ModelOptions(chat=PLAIN, sql=WITH_TOOLS, servers={"own": server}))
+    assert await models.problem() is None
+    reply = await ask(models, "Tell a long story.", max_tokens=3)
+    assert (bool(reply.text), reply.complete, len(reply.logprobs)) == (True, False, 3)
+    reply = await ask(models, "Cat or dog? Answer in JSON.", schema=SCHEMA, max_tokens=30)
+    assert reply.arguments["animal"] in ("cat", "dog")
+    assert (await ask(models, "Adopt a cat.", role="sql", tool=TOOL)).logprobs
+    with pytest.raises(UnavailableError, match=r"own\.tools = false"):
+        await ask(models, "Adopt a cat.", tool=TOOL)
     await models.close()

@@ -239,6 +239,31 @@ async def test_a_login_is_sent_but_not_logged(ollama, connect, caplog):
     assert "hunter2" not in caplog.text + repr(models.options)
 
 
+async def test_the_further_roles_fall_back_to_the_two_models(ollama, connect):
+    ollama.install("thinker")
+    for models, role in (
+        (connect(), "reasoning"),
+        (connect(), "vision"),
+        (connect(reasoning="thinker"), "reasoning"),
+    ):
+        ollama.reply()
+        await ask(models, role)
+    assert [request["model"] for request in ollama.requests] == ["qwen3:8b", "gemma3:12b", "thinker"]
+    assert await connect(vision="absent").missing() == ["absent"]
+
+
+async def test_a_picture_goes_only_to_a_model_that_can_see(ollama, connect):
+    ollama.reply("A chart.")
+    shown = [Message("user", "What is this?", images=(b"\x89PNG",))]
+    details = {"user": "ann", "max_tokens": 9, "progress": lambda _: None}
+    blind, seeing = connect(chat="qwen3:8b"), connect()
+    assert (await blind.can_see("vision"), await seeing.can_see("vision")) == (False, True)
+    with pytest.raises(RefusedError, match=r"models\.vision"):
+        await blind.complete("vision", shown, **details)
+    assert (await seeing.complete("vision", shown, **details)).text == "A chart."
+    assert [request["messages"][0]["images"] for request in ollama.requests] == [["iVBORw=="]]
+
+
 def test_nothing_heavy_is_imported_until_it_is_needed():
     program = """if True:
         import sys, agent.cache.results, agent.cache.store, agent.models.client as client
