@@ -16,6 +16,7 @@ _ASIDE = stems(
 _PLANS = stems("scheduled planned expected estimated promised")
 _COUNTERS = stems("count views likes downloads plays clicks hits visits stock balance")
 _DELETION = stems("deleted discarded trashed removed")
+_DEPARTURE = stems("terminated termination left churned unsubscribed cancelled deactivated")
 _MONEY = stems("amount total cents price cost fee revenue paid spent charge salary fare mrr rent")
 _ADDITIVE = stems(
     "amount total cents cost fee revenue mrr spent quantity qty count num number sales bytes size duration "
@@ -23,8 +24,20 @@ _ADDITIVE = stems(
 )
 _NOT_ADDITIVE = stems("unit price rate ratio percent avg average per max min limit")
 _SALES = stems("order sale invoice payment donation")
-_VOID = stems("cancelled void voided failed refunded declined rejected draft pending expired abandoned")
-_LABELS = ("name", "fullname", "displayname", "title", "subject", "label", "hostname", "username")
+_VOID = stems(
+    "cancelled void voided failed refunded declined rejected lost ended draft pending expired abandoned"
+)
+_LABELS = (
+    "name",
+    "fullname",
+    "displayname",
+    "companyname",
+    "title",
+    "subject",
+    "label",
+    "hostname",
+    "username",
+)
 _FIRMS = stems("company organization account customer client supplier vendor")
 _WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code")
 _CODED = re.compile(
@@ -42,7 +55,8 @@ def is_identifier(column: Column) -> bool:
 
 
 def is_cents(column: Column) -> bool:
-    return is_numeric(column) and column.name.lower().endswith(("cents", "pence"))
+    is_told = re.match(r"(?:in |[a-z]{3} |euro )?(?:cents|pence)\b", column.comment, re.IGNORECASE)
+    return is_numeric(column) and (column.name.lower().endswith(("cents", "pence")) or bool(is_told))
 
 
 def is_money(column: Column) -> bool:
@@ -101,7 +115,7 @@ def is_bookkeeping(table: Table) -> bool:
 
 def has_occasion(table: Table) -> bool:
     """Its rows say when they take place, apart from when they were entered."""
-    return any(stems(column.name) & stems("start begin scheduled") for column in time_columns(table))
+    return any(stems(column.name) & stems("start begin scheduled arrival") for column in time_columns(table))
 
 
 def holds_people(table: Table) -> bool:
@@ -146,6 +160,17 @@ def deletion_mark(table: Table) -> Column | None:
     return None
 
 
+def departure(table: Table) -> Column | None:
+    """When a person left, or a subscription ended."""
+    is_lasting = holds_people(table) or holds_firms(table) or "subscription" in stems(table.name)
+    ends = [c for c in table.columns if c.kind is Kind.TIME and c.nullable and stems(c.name) & _DEPARTURE]
+    return ends[0] if is_lasting and len(ends) == 1 else None
+
+
+def is_recurring(column: Column) -> bool:
+    return bool(stems(column.name) & stems("mrr arr monthly salary deposit"))
+
+
 def money_columns(table: Table) -> list[Column]:
     """What "how much" could mean; a plain total or amount outranks its parts."""
     money = list(filter(is_money, table.columns))
@@ -179,11 +204,15 @@ def takings(table: Table) -> Column | None:
     return money[0] if len(money) == 1 else None
 
 
+def is_void(label: str) -> bool:
+    return bool(stems(label) & _VOID)
+
+
 def void_states(table: Table) -> tuple[Column | None, tuple[str | int, ...]]:
     """The status column, and those of its values in which a sale brought nothing in."""
     for column in table.columns:
         states = coded_values(column) or {value: value for value in column.values}
-        void = tuple(code for label, code in states.items() if stems(label) & _VOID)
+        void = tuple(code for label, code in states.items() if is_void(label))
         if void and is_state(column):
             return column, void
     return None, ()

@@ -95,7 +95,7 @@ _PHRASES = {
     "under, that, which, who, whose, where, as, get, gets, got, gotten, getting, receive, received, make, "
     "makes, made, collect, collected, bring in, brings in, brought in, earn, earned, sitting in, "
     "coming up, come, came, come in, came in, coming, place, placed, belong, belongs, belonging, "
-    "associated, related, located, based, live, lives, living, happen, happened, occur, occurred, "
+    "associated, related, located, based, live in, lives in, living, happen, happened, occur, occurred, "
     "took place, done, held, marked, involved, go, went, take, took, taken, put, left by, given, gave",
     Cue.RELATES: "run, runs, ran, gone, hold, holds, built, "
     + ", ".join(f"{v}, {v}s, {v.removesuffix('e')}ed, {v.removesuffix('e')}ing" for v in _VERBS.split()),
@@ -121,7 +121,7 @@ _PHRASES = {
     Cue.COUNT: "how many, number of, numbers of, count, counts, count of, #, # of, no of, no . of, num, "
     "num of, total number of, total count, total count of, count the number of, volume, volume of, "
     "headcount",
-    Cue.HOW_MUCH: "how much, how much money, how much cash",
+    Cue.HOW_MUCH: "how much, how much money",
     Cue.SUM: "total, totals, sum, sum of, combined, altogether, in total, overall, total amount of",
     Cue.AVG: "average, avg, mean, on average",
     Cue.SHARE: "percentage of, percent of, % of, pct of, share of, proportion of",

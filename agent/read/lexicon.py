@@ -52,7 +52,7 @@ class Lexicon:
         for synonym, distance in self._synonyms(words).items():
             for sense in self._literal(synonym):
                 outranked = names_a_table and sense.meaning is Meaning.TABLE
-                too_far = distance > LOOSE and (sense.role or sense.values)
+                too_far = distance > LOOSE and (sense.role or sense.values or self._is_staff(sense))
                 if sense.cost < LOOSE and not outranked and not too_far:
                     found.append(replace(sense, cost=sense.cost + distance))
         for other in _OPPOSITES.get(" ".join(words), ()):
@@ -100,6 +100,11 @@ class Lexicon:
         if unit and (length := self.names.of_length(column)):
             return Fraction(MILLISECONDS[unit], length[1])
         return Fraction(100 if self.unit(column) == "cents" else 1)
+
+    def _is_staff(self, sense: Sense) -> bool:
+        """A table of users that its comment calls something else, such as agents, holds no customers."""
+        table = self.catalog.tables[sense.table]
+        return sense.meaning is Meaning.TABLE and bool(stems(table.comment) & stems("staff agents employees"))
 
     def _literal(self, phrase: str) -> list[Sense]:
         return [replace(sense, cost=cost) for sense, cost in self._phrases.get(phrase, {}).items()]

@@ -1,6 +1,5 @@
 """A question, with everything that each stretch of it could mean."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from itertools import pairwise
 
 from agent.read import conventions
 from agent.read.cues import ASKING, CUE_WORDS, CUES, CURRENCIES, GLUE, SCALES, Cue
-from agent.read.lexicon import Lexicon
+from agent.read.lexicon import FEW_VALUES, Lexicon
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.times import find_windows
 from agent.read.window import Window
@@ -164,7 +163,8 @@ def _cues(span: Span, phrase: str, lexicon: Lexicon) -> Iterator[Span]:
 
 
 def _scale_columns(names: str, lexicon: Lexicon) -> tuple[Sense, ...]:
-    found = [sense for name in names.split(", ") for sense in lexicon.find(name.split())]
+    phrases = [name.split() for name in names.split(", ")]
+    found = [sense for words in phrases for sense in lexicon.find(words) if _is_same_rate(words, sense)]
     return _cheapest([s for s in found if s.meaning is Meaning.COLUMN and s.cost <= LOOSE + PARTIAL / 2])
 
 
@@ -177,19 +177,27 @@ def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
     if words == ["times"] or (is_plural(words[0]) and words[1:3] == ["of", "the"]):
         return []  # "forms of the type A" are not form types
     senses = _without_rivals_of_a_table(lexicon.find(words))
-    if words[-1] == "rate":  # it shares a stem with "rating", and mostly asks for a ratio
-        senses = [s for s in senses if s.column and re.search("rate(?!d)", s.column.name, re.IGNORECASE)]
+    senses = [sense for sense in senses if _is_same_rate(words, sense)]
     if is_plural(words[-1]) and not is_doer(words[-1]):  # "deploys" are not those who deployed
         things = [s for s in senses if not (s.role and s.role.child_columns[0].lower().count("by"))]
         senses = things if any(sense.meaning is Meaning.TABLE for sense in things) else senses
     if len(words) == 1 and words[0] in CUE_WORDS:
         senses = [s for s in senses if s.cost < LOOSE or (s.meaning is Meaning.EVENT and is_past(words[0]))]
+        senses = [s for s in senses if len(words[0]) > 3 or not (s.role or (s.values and s.cost))]
     for prefix in _OPPOSITES if not senses else ():
         if words[0].startswith(prefix) and len(words[0]) > len(prefix) + 3:
             for sense in lexicon.find([words[0].removeprefix(prefix), *words[1:]]):
                 if sense.meaning is Meaning.EVENT or sense.values == (True,):
                     senses.append(replace(sense, negated=True))
     return senses
+
+
+def _is_same_rate(words: list[str], sense: Sense) -> bool:
+    """A "rate" shares its stem with a "rating", and by itself mostly asks for a ratio."""
+    is_rate = bool(sense.column and "rate" in name_words(sense.column.name))
+    if words[-1] in ("rate", "rates"):
+        return is_rate and (len(words) > 1 or sense.cost < PARTIAL)
+    return not is_rate or stem(words[-1]) != stem("rating")
 
 
 def _without_rivals_of_a_table(senses: list[Sense]) -> list[Sense]:
@@ -242,7 +250,8 @@ def _values(span: Span, run: list[Token], lexicon: Lexicon) -> list[Sense]:
         # "us" and "on" are words before they are values, unless they are written as values.
         marked = span.text != span.text.lower() and span.start > 0 and span.text != "I"
         if not marked and all(_is_glue(token.word) for token in run):
-            return [s for s in lexicon.stored.find(span.text) if s.column and conventions.is_state(s.column)]
+            found = lexicon.stored.find(span.text) if len(span.text) > 2 and first.word != "was" else []
+            return [s for s in found if s.column and s.column.repeats and len(s.column.values) <= FEW_VALUES]
     return lexicon.stored.find(span.text) or lexicon.stored.by_shape(span.text)
 
 

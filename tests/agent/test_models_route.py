@@ -48,6 +48,14 @@ async def test_the_prompt_is_grounded_and_holds_no_secret(agent, ollama):
     assert (answer.status, '"grumpy"' in answer.text) == (Status.DECLINED, True)
 
 
+async def test_a_small_schema_opens_every_prompt_alike(agent, ollama):
+    for question in (QUESTION, "which products look dusty"):
+        ollama.reply("CANNOT")
+        await agent.answer(Question(question))
+    first, second = (request["messages"][0] for request in ollama.requests)
+    assert first == second
+
+
 async def test_tables_are_picked_to_fit_on_a_large_schema(tmp_path, ollama):
     filler = "".join(f"CREATE TABLE ledger_{n} (id integer PRIMARY KEY, note text);" for n in range(500))
     ollama.reply(LOYAL)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from agent.plan.direct.doubtful import reject_doubtful
 from agent.plan.direct.draft import Draft, Measure, require
 from agent.plan.direct.filters import Filters
 from agent.plan.direct.implied import fill_in
@@ -32,9 +31,7 @@ DEFAULT_TOP = 10
 
 def assemble(draft: Draft, reading: Reading) -> Query:
     fill_in(draft, reading)
-    query = _Assembler(draft, reading).query()
-    reject_doubtful(query, draft, reading)
-    return query
+    return _Assembler(draft, reading).query()
 
 
 class _Assembler:
@@ -58,7 +55,9 @@ class _Assembler:
     def query(self) -> Query:
         query = self._aggregated() if self._measures else self._listed()
         query = self._filtered(query)
-        used = {field.column for field in query.select if isinstance(field, Field)}
+        used = {
+            item.sense.column for item in (*self._draft.outputs, *self._draft.groups) if item.sense.column
+        }
         used |= {item.sense.column for items in self._draft.conditions for item in items if item.sense.column}
         used |= {m.item.sense.column for m in (*self._measures, self._draft.key) if m and m.item.sense.column}
         require(all(echo.sense.column in used for echo in self._draft.echoes))
@@ -94,7 +93,7 @@ class _Assembler:
         require(not draft.groups and not draft.grain and not draft.flags & {Cue.VERSUS, Cue.SHARE, Cue.TREND})
         select = [field for item in draft.outputs for field in self._fields(item)]
         if Cue.WHEN in draft.flags:
-            select.append(self._field(self._filters.time_column()))
+            select.append(self._field(self._filters.timing.column()))
         order = None
         if draft.key:
             order = self._fields(draft.key.item)[0]
@@ -102,9 +101,9 @@ class _Assembler:
             require(ordered or conventions.is_year(order.column) or not draft.rank)
         elif draft.rank:
             require(draft.rank in (Cue.LATEST, Cue.EARLIEST))
-            is_by_age = any(item.word == "oldest" for item in draft.items)
+            is_by_age = any(item.word in ("oldest", "newest") for item in draft.items)
             require(not (is_by_age and any(map(conventions.is_year, self._tables[self._root].columns))))
-            order = self._field(self._filters.time_column())
+            order = self._field(self._filters.timing.column())
         subject = draft.subject or (draft.outputs[0] if draft.outputs else None)
         above_root = bool(subject and subject.sense.table != self._root and all(f.path for f in select))
         if not select:
@@ -239,7 +238,7 @@ class _Assembler:
         return query
 
     def _bucketed(self) -> Field:
-        column = self._filters.time_column()
+        column = self._filters.timing.column()
         require(column.kind is Kind.TIME)
         return self._field(column)
 
@@ -294,6 +293,15 @@ class _Assembler:
         require(len(conditions) == 1)
         return conditions[0]
 
+    def _is_of_the_present(self, query: Query) -> bool:
+        """Those who have left are not among how many "we have", nor do they bring in a monthly sum."""
+        words = {token.word for token in self._reading.tokens}
+        if self._draft.windows or self._draft.grain or query.share or words & {"ever", "all", "time"}:
+            return False
+        columns = [measure.item.sense.column for measure in self._measures]
+        is_count = columns == [None] and not query.group and bool(words & {"do", "work", "currently", "now"})
+        return is_count or any(column and conventions.is_recurring(column) for column in columns)
+
     def _is_lookup(self) -> bool:
         """One row is asked for by its key, so it is shown even if it is deleted."""
         columns = [item.sense.column for item, *_ in self._draft.conditions if not item.negated]
@@ -311,6 +319,9 @@ class _Assembler:
             if mark and mark not in asked and not self._is_lookup():
                 test = Test("=", (True,)) if mark.kind is Kind.BOOLEAN else Test("present")
                 found.append(Compare(self._field(mark), test, negated=True))
+        end = conventions.departure(self._tables[self._root])
+        if end and end not in asked and self._is_of_the_present(query):
+            found.append(Compare(self._field(end), Test("happened"), negated=True))
         if any(
             measure.item.sense.term == "revenue" and measure.item.sense.column for measure in self._measures
         ):

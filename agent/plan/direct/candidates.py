@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agent.plan.direct.assemble import assemble
 from agent.plan.direct.binding import TIE, bindings
+from agent.plan.direct.doubtful import reject_doubtful
 from agent.plan.direct.grammar import parse
 from agent.plan.direct.item import Item
 from agent.plan.direct.phrases import phrasings
@@ -41,7 +42,8 @@ def candidates(reading: Reading) -> list[Candidate]:
         with suppress(NotDirectError):
             draft = parse(bound)
             query = assemble(draft, reading)
-            ceiling = ceiling if found else cost + TIE
+            ceiling = min(ceiling, cost + TIE)
+            reject_doubtful(query, draft, reading)  # a less likely reading is then no safer
             found.setdefault(query, Candidate(query, tuple(i.window for i in draft.windows if i.window)))
     return list(found.values())
 

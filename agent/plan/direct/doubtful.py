@@ -15,7 +15,7 @@ from agent.sources.catalog import Kind
 _LENGTHS = stems("minutes hours days weeks months years")
 _OF_MONEY = {*stems("collected earned fees"), *map(stem, CURRENCIES)}
 _AT_PRESENT = stems("now currently still atm rn moment")
-_CARRIED_OUT = stems("take pay buy sell spend collect earn")
+_CARRIED_OUT = stems("take pay buy sell spend collect earn receive close")
 _PAYING = (("we", "spend"), ("we", "pay"), ("our", "spend"))
 
 
@@ -30,8 +30,18 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
     if Cue.WHEN in draft.flags:  # it is about something that the question names
         named = [*draft.mentions, *(item for item, *_ in draft.conditions if not item.means(Meaning.EVENT))]
         require(not named or any(item.sense.table == query.table for item in named))
+        require(query.limit or any(not item.means(Meaning.EVENT) for item, *_ in draft.conditions))
     if Cue.HOW in draft.flags:
         require(query.group or query.cases)
+    require(Cue.VERSUS not in draft.flags or query.cases or query.group)
+    for item in draft.outputs:  # a synonym is believed only close to home
+        require(
+            item.sense.cost < LOOSE
+            or not (_is_time(item) or (query.table == item.sense.table != item.anchor))
+        )
+    content = [item for item in draft.items if item.cue is not Cue.STOP]
+    if [item.cue for item in content[-2:]] == [Cue.IS, Cue.LINK]:  # "how many are on?"
+        require(content[-1].word not in ("on", "in", "over"))
     if draft.windows and not any(isinstance(shown, Aggregate | Defined) for shown in query.select):
         require(draft.rank or draft.limit or draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN})
     if draft.subject and not query.group:  # "what is in order 12" asks for its contents
@@ -47,6 +57,15 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
         sense = measure.item.sense
         # "Pickups" may name a reference to stations, but it isn't stations that are counted.
         require(not (sense.role and measure.function == "count") or is_doer(measure.item.word))
+        if sense.role and measure.function == "count":  # nor are all couriers on some order
+            require(draft.conditions or draft.windows or query.group)
+        if measure.distinct and not sense.column and sense.table == query.table:  # distinct in what?
+            require(not conventions.is_happening(reading.lexicon.catalog.tables[sense.table]))
+        if measure.function == "avg" and not draft.rank:  # "per match" is one figure, not one for each
+            entities = [
+                reading.lexicon.catalog.tables[g.sense.table] for g in draft.groups if not g.sense.column
+            ]
+            require(all(map(conventions.labels, entities)))
         if measure.function and sense.table not in named:
             require(not _related(query))
             require(sense.cost < LOOSE or sense.term or measure.item.anchor == sense.table)
@@ -71,14 +90,18 @@ def _states(query: Query, draft: Draft, reading: Reading) -> None:
     """Shifts that were "worked" are not the cancelled ones, and recurring revenue is of live contracts."""
     firsts = [stem(reading.tokens[item.start].word) for item in draft.items if item.end > item.start]
     was_done = any(item.cue is Cue.RELATES for item in draft.items) or not _CARRIED_OUT.isdisjoint(firsts)
-    if not was_done and stems("mrr arr").isdisjoint(firsts):
+    sums = [
+        s.field.column for s in query.select if isinstance(s, Aggregate) and s.field and s.function == "sum"
+    ]
+    if not was_done and not any(conventions.is_recurring(c) or stems(c.name) == {"day"} for c in sums):
         return
     scopes = [(query.table, query.where), *((c.join.child, c.conditions) for c in _related(query))]
     for table, conditions in scopes:
         status, _ = conventions.void_states(reading.lexicon.catalog.tables[table])
         fields = [*(c.field for c in conditions if isinstance(c, Compare)), *query.group]
         settled = any(
-            isinstance(f, Field) and (f.column is status or f.column.kind is Kind.TIME) for f in fields
+            isinstance(f, Field) and (f.column is status or (f.column.kind is Kind.TIME and not sums))
+            for f in fields
         )
         require(not status or settled)
 
@@ -88,7 +111,9 @@ def _relations(query: Query, draft: Draft, reading: Reading) -> None:
     require(len({condition.negated for condition in related}) < 2)  # how far does the "not" reach?
     require(sum(bool(condition.count) for condition in related) < 2)
     require(not (query.distinct and any(condition.negated for condition in related)))
-    if any(stem(token.word) in _AT_PRESENT for token in reading.tokens):  # once banned is not banned now
+    is_now = any(stem(token.word) in _AT_PRESENT for token in reading.tokens)
+    is_so = any(verb.word in ("is", "are") and item.is_verb for verb, item in pairwise(draft.items))
+    if is_now or is_so:  # once banned is not banned now
         require(all(condition.conditions or condition.negated for condition in related))
     if draft.rank in (Cue.LATEST, Cue.EARLIEST):  # the last to cancel is not the last to have joined
         require(not any(condition.conditions for condition in related))
@@ -102,13 +127,22 @@ def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
         ]
         require(len(set(fixed)) == len(fixed))  # "red and blue cars" is either, or both, or each
         require(len(query.select) > 1 or query.select[0] not in fixed)  # "is it paid? what's its status?"
+    for item, *_ in draft.conditions:
+        if item.means(Meaning.VALUE) and item.sense.column and conventions.is_state(item.sense.column):
+            # Trials that started are not all still trials, nor are those who once paid still paying.
+            is_head = any(mention.start == item.start for mention in draft.mentions)
+            require(not is_head or not any(other.means(Meaning.EVENT) for other, *_ in draft.conditions))
+            require(item.sense.table == query.table or not item.word.endswith("ing"))
     for before, item in pairwise((Item(0, 0), *draft.items)):
         if before.means(Meaning.VALUE) and before.sense.table != query.table:
             require(item.word not in ("that", "which", "whose"))  # what follows may be said of it
         if before.word == "for" and item.test:  # "pending for over 5 days" is no column of days
             require(stem(item.word) not in _LENGTHS)
         if item.is_condition and item.sense.table not in named:
-            require(not item.means(Meaning.EVENT))
+            require(not item.means(Meaning.EVENT) and not _is_adjective(item))
+            # A device is not "offline" for having once raised an alert of that kind.
+            children = [c.join.child for c in _related(query) if c.join.child == item.sense.table]
+            require(not any(conventions.is_happening(reading.lexicon.catalog.tables[t]) for t in children))
             if _related(query):  # a word that some child table happens to store
                 require(before.cue is not Cue.THEIR and item.sense.cost < LOOSE)
         elif item.is_condition and _related(query):  # nor is its table asked for, just by that word
@@ -116,7 +150,14 @@ def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
 
 
 def _verbs(query: Query, draft: Draft, reading: Reading) -> None:
-    for item in (*draft.outputs, *draft.groups):  # in "what do we pay", "pay" is no column
+    nouns = [item.start for item in draft.items if item.means(Meaning.COLUMN) and not item.sense.term]
+    figures = [measure.item for measure in draft.measures if measure.item.start in nouns]
+    if Cue.WHO in draft.flags and draft.key and draft.key.function == "count":  # the voter got no votes
+        require(
+            any(m.sense.role for m in draft.mentions)
+            or not any(i.word in ("got", "gets") for i in draft.items)
+        )
+    for item in (*draft.outputs, *draft.groups, *figures):  # in "what do we pay", "pay" is no column
         require(not item.start or reading.tokens[item.start - 1].word not in ("we", "i", "they"))
     timed = {c.field.column.table for c in query.where if isinstance(c, During)}
     for verb, following in pairwise(item for item in draft.items if item.cue not in GLUE):
@@ -126,6 +167,18 @@ def _verbs(query: Query, draft: Draft, reading: Reading) -> None:
             require(table in timed or (table == query.table and not verb.sense.role))
         if following.cue in (Cue.MOST, Cue.FEWEST):  # in "who opens the most", it is no state
             require(verb.is_verb or not verb.means(Meaning.VALUE))
+
+
+def _is_time(item: Item) -> bool:
+    return bool(item.sense.column and item.sense.column.kind is Kind.TIME)
+
+
+def _is_adjective(item: Item) -> bool:
+    """A state or a flag, which is said of the table that is named and of no other."""
+    column = item.sense.column
+    return bool(
+        column and item.means(Meaning.VALUE) and (conventions.is_state(column) or column.kind is Kind.BOOLEAN)
+    )
 
 
 def _related(query: Query) -> list[Related]:

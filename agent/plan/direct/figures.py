@@ -8,7 +8,7 @@ from agent.plan.direct.query import Function
 from agent.read import conventions
 from agent.read.cues import Cue
 from agent.read.reading import Reading
-from agent.read.senses import LOOSE, Meaning
+from agent.read.senses import LOOSE, PARTIAL, Meaning
 from agent.read.words import is_plural, stem, stems
 from agent.sources.catalog import Column, Kind
 
@@ -20,7 +20,7 @@ def money(item: Item, reading: Reading, earned: bool = False) -> Item:
     """The amount of a table's rows. What was `earned` leaves out the void ones."""
     table = reading.lexicon.catalog.tables[item.sense.table]
     require(not item.sense.role)
-    is_revenue = earned and conventions.takings(table)
+    is_revenue = earned and conventions.takings(table) and not conventions.is_void(item.word)
     return item.as_column(only(conventions.money_columns(table)), "revenue" if is_revenue else "")
 
 
@@ -31,6 +31,9 @@ def figure(measure: Measure, reading: Reading) -> Measure:
         return replace(measure, function="sum")
     if column is None:
         return _of_rows(measure, reading)
+    if measure.cue is Cue.HOW_MUCH and conventions.takings(reading.lexicon.catalog.tables[column.table]):
+        is_earned = any(stem(token.word) in _EARNING | _COLLECTING for token in reading.tokens)
+        return replace(measure, item=measure.item.as_column(column, "revenue")) if is_earned else measure
     if measure.function == "count" and not measure.distinct:
         if conventions.is_numeric(column) and not conventions.is_identifier(column):
             require(conventions.is_additive(column) and not conventions.is_money(column))
@@ -57,7 +60,7 @@ def _of_rows(measure: Measure, reading: Reading) -> Measure:
     elif measure.function != "count":
         return measure
     senses = [sense for span in reading.starting[item.start] for sense in span.senses]
-    if not any(sense.meaning is Meaning.TABLE and sense.table == table.key for sense in senses):
+    if not any(s.meaning is Meaning.TABLE and s.table == table.key and s.cost < PARTIAL for s in senses):
         # Where each row has a quantity, "how many returns" may be the rows or their sum.
         numbers = (c for c in table.columns if conventions.is_numeric(c) and not conventions.coded_values(c))
         require(not any(stems(column.name) <= stems("quantity qty count value") for column in numbers))

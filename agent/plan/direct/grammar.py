@@ -9,7 +9,7 @@ from agent.plan.direct.query import Function, Test
 from agent.read.conventions import is_money, is_numeric
 from agent.read.cues import GRAINS, HIGH, RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
-from agent.read.senses import TRIMMED, Meaning
+from agent.read.senses import LOOSE, TRIMMED, Meaning
 from agent.read.words import is_plural, stem
 from agent.sources.catalog import Kind
 
@@ -96,6 +96,7 @@ class _Parser:
             if cue is Cue.STOP:
                 self._apply_backwards()
         elif cue in (Cue.LINK, Cue.RELATES, Cue.HAVE):
+            require(item.word not in ("over", "under") or not self._neighbour(1).means(Meaning.COLUMN))
             # "who" and "where" that open a question ask for something.
             require(self._at or item.word not in ("who", "where", "whose", "which"))
             self._opening = self._opening and not self._has_asked()
@@ -182,7 +183,7 @@ class _Parser:
             return False
         after = self._neighbour(self._items.index(following) - self._at + 1)
         asked = self._neighbour(-1).cue is Cue.IS and self._has_asked()
-        return not after.means(Meaning.TABLE) and not asked
+        return not after.means(Meaning.TABLE) and not after.is_condition and not asked
 
     def _qualifies(self, index: int) -> bool:
         """Whether this table only says whose the next noun is: "order total", "the post's comments"."""
@@ -213,7 +214,8 @@ class _Parser:
     def _heads_its_phrase(self, item: Item) -> bool:
         """A kind of row can stand for its table: "how many no-shows", "returns per day"."""
         column, following = item.sense.column, self._neighbour(1)
-        is_kind = not item.test and column and len(column.values) <= FEW_VALUES and item.is_lower_case
+        is_kind = column and (column.repeats or not column.values) and len(column.values) <= FEW_VALUES
+        is_kind = is_kind and item.is_lower_case and not item.test and item.sense.cost < LOOSE
         is_free = not self._has_asked() or self._functions or self._purpose is Cue.SORT
         stands_alone = not following.senses or following.is_verb or following.means(Meaning.EVENT)
         after_a_link = self._neighbour(-1).cue is Cue.LINK

@@ -9,7 +9,7 @@ from agent.read import conventions
 from agent.read.cues import CUES, Cue
 from agent.read.reading import Reading
 from agent.read.senses import Meaning, Sense
-from agent.read.words import is_plural
+from agent.read.words import is_plural, stems
 
 
 def fill_in(draft: Draft, reading: Reading) -> None:
@@ -20,7 +20,7 @@ def fill_in(draft: Draft, reading: Reading) -> None:
     _grain(draft)
     _key(draft, reading)
     _threshold(draft)
-    _measure(draft)
+    _measure(draft, reading)
     draft.measures = [figure(measure, reading) for measure in draft.measures]
     _unit(draft)
     if draft.measures or (draft.key and draft.key.function):
@@ -42,6 +42,7 @@ def _unit(draft: Draft) -> None:
 def _list_each(draft: Draft) -> None:
     group = only(draft.groups)
     require(group.means(Meaning.TABLE) and draft.outputs and not draft.rank)
+    require(any(item.word in ("each", "every") for item in draft.items))  # "by" and "per" ask for a figure
     shown = {item.sense.table for item in draft.outputs}
     require(not draft.subject or draft.subject.sense.table in {group.sense.table, *shown})
     if group.sense.table not in shown:
@@ -153,7 +154,19 @@ def _tallied(draft: Draft, ranked: Item, reading: Reading) -> str:
     if ranked.sense.role:
         return ranked.sense.role.child
     children = {join.child for join in reading.lexicon.paths.children[ranked.sense.table]}
-    return only(children & {item.sense.table for item in draft.mentions} or children)
+    if named := children & {item.sense.table for item in draft.mentions}:
+        return only(named)
+    # A kind of room is popular by its bookings, not by how many rooms there are.
+    require(not reading.lexicon.paths.children[only(children)] or not _is_kind_of(ranked, only(children)))
+    require(
+        draft.rank is not Cue.TOP
+        or not conventions.holds_people(reading.lexicon.catalog.tables[ranked.sense.table])
+    )
+    return only(children)
+
+
+def _is_kind_of(ranked: Item, table: str) -> bool:
+    return stems(table) < stems(ranked.sense.table)
 
 
 def _ranking_key(draft: Draft, key: Measure, ranked: Item, reading: Reading) -> Measure:
@@ -190,7 +203,7 @@ def _threshold(draft: Draft) -> None:
         draft.measures.append(Measure("count", plain))
 
 
-def _measure(draft: Draft) -> None:
+def _measure(draft: Draft, reading: Reading) -> None:
     """A figure that is asked for with no word for it: "orders per day", "revenue last week"."""
     if draft.measures or draft.key or draft.rank:
         return
@@ -212,6 +225,9 @@ def _measure(draft: Draft) -> None:
         if arranged or draft.groups or (draft.windows and not asks_rows):
             lists_each = any(item.word in ("each", "every") for item in draft.items)
             require((is_plural(draft.subject.word) and not lists_each) or not asks_rows or arranged)
+            columns = reading.lexicon.catalog.tables[draft.subject.sense.table].columns
+            is_mass = not is_plural(draft.subject.word) and not draft.subject.is_verb  # "usage", "energy"
+            require(not is_mass or not any(map(conventions.is_additive, columns)))
             draft.measures.append(Measure("count", draft.subject))
             draft.subject = None
 

@@ -62,23 +62,27 @@ class _Phrases:
             yield replace(item, cost=item.cost - _PER_WORD_SAVED * (item.end - item.start - 1))
 
     def _plain(self, start: int) -> Iterator[Item]:
-        spans = self._spans[start]
-        for span in spans:
+        for span in self._spans[start]:
             item = Item(start, span.end, self._reading.tokens[span.end - 1].word)
             if span.cue:
-                named = any(
-                    not other.cue
-                    and other.senses
-                    and (other.end > span.end or (start and other.end == span.end and other.cost < PARTIAL))
-                    for other in spans
-                )
-                # Passing over a word that names something here is a last resort.
-                cost = (LOOSE * 1.5 if named else 0.01) if span.cue in GLUE else _scale_cost(span)
+                cost = self._glue_cost(span) if span.cue in GLUE else _scale_cost(span)
                 yield replace(item, cue=span.cue, senses=span.senses, cost=cost)
             elif span.window or (span.number is not None and span.number <= _LONGEST_LIST):
                 yield replace(item, window=span.window, number=span.number)
             else:
                 yield from self._nouns_of(span)
+
+    def _glue_cost(self, span: Span) -> float:
+        """Passing over a word that names something here is a last resort, and over a condition no resort."""
+        rivals = [
+            sense
+            for other in self._spans[span.start]
+            for sense in other.best() * (not other.cue)
+            if other.end > span.end or (span.start and other.end == span.end and other.cost < PARTIAL)
+        ]
+        if any(sense.meaning in (Meaning.VALUE, Meaning.EVENT) for sense in rivals):
+            return LOOSE * 3
+        return LOOSE * 1.5 if rivals else 0.01
 
     def _nouns_of(self, span: Span) -> Iterator[Item]:
         words = [token.word for token in self._reading.tokens[span.start : span.end]]
@@ -103,6 +107,8 @@ class _Phrases:
                 cost = LOOSE  # "shipped yesterday" is about when it shipped, whatever its state is now
             elif meaning is Meaning.VALUE and names_a_table and (is_timed or is_plural(words[-1])):
                 cost = LOOSE  # refunds have a table, and with it a time, of their own
+            if meaning is Meaning.VALUE and words[0] == "no" and self._is_table_at(span.start + 1):
+                cost = LOOSE * 2  # "with no driver" is not the reason no_driver
             word = next((word for word in words if is_past(word)), words[-1])
             yield Item(
                 span.start, span.end, word, senses=senses, is_lower_case=span.text.islower(), cost=cost
@@ -115,6 +121,12 @@ class _Phrases:
         flagged = any(s.values and s.column is span.senses[0].column for s in span.senses)
         verb = (past or span.cost >= LOOSE) and any(s.meaning is Meaning.EVENT for s in span.senses)
         return flagged or verb
+
+    def _is_table_at(self, start: int) -> bool:
+        is_said_so = self._word(start - 2) in ("with", "have", "has")
+        return is_said_so and any(
+            s.meaning is Meaning.TABLE for span in self._spans[start] for s in span.senses
+        )
 
     def _nouns(self, start: int, *meanings: Meaning) -> Iterator[Item]:
         for span in self._spans[start]:

@@ -1,6 +1,7 @@
 """The part of a schema that a question needs, written for the SQL model."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from agent.models.messages import estimate_tokens
 from agent.plan.spelling import literal, quote, table_name
@@ -13,6 +14,7 @@ from agent.read.words import stem
 from agent.sources.catalog import Column, Kind, Table
 
 _MOST_TABLES = 12
+_SMALL_SCHEMA_TOKENS = 3000
 _MOST_COLUMNS = 40
 _VALUES_SHOWN = 8
 _LONGEST_NOTE = 100
@@ -60,10 +62,19 @@ def pick_tables(reading: Reading) -> list[Table]:
 
 
 def write_schema(tables: list[Table], reading: Reading, budget: int) -> str:
-    """As many tables as fit, in the catalog's order, so that the same ones make the same prompt."""
+    """A small schema whole, the same for every question, so that the server need read it only once.
+
+    Of a larger one, as many of these tables as fit.
+    """
+    lexicon = reading.lexicon
+    if len(lexicon.catalog.tables) <= _MOST_TABLES * 2:
+        whole = _whole(lexicon)
+        if estimate_tokens(whole) <= min(budget, _SMALL_SCHEMA_TOKENS):
+            return whole
+    linked = {sense.column for span in reading.links for sense in span.senses}
     written: dict[str, str] = {}
     for table in tables:
-        text = _table(table, reading, {table.key for table in tables})
+        text = _table(table, lexicon, linked, {table.key for table in tables})
         budget -= estimate_tokens(text)
         if budget < 0 and written:
             break
@@ -71,27 +82,26 @@ def write_schema(tables: list[Table], reading: Reading, budget: int) -> str:
     return "\n".join(written[key] for key in sorted(written))
 
 
-def _table(table: Table, reading: Reading, shown: set[str]) -> str:
-    lexicon = reading.lexicon
-    linked = {sense.column for span in reading.links for sense in span.senses}
-    # A word that we don't know may stand for any value of a table that the question points at.
-    guessing = bool(reading.unknown) and table.key in relevance(reading)
+def _whole(lexicon: Lexicon) -> str:
+    tables = [table for table in lexicon.catalog.tables.values() if not conventions.is_bookkeeping(table)]
+    every = {column for table in tables for column in table.columns}
+    return "\n".join(_table(table, lexicon, every, {table.key for table in tables}) for table in tables)
+
+
+def _table(table: Table, lexicon: Lexicon, linked: Collection[Column | None], shown: set[str]) -> str:
+    """Past its first columns, a wide table keeps only the linked ones, the keys and the times."""
 
     def matters(column: Column) -> bool:
         joins = column.name in table.primary_key or lexicon.paths.reference(table.key, column.name)
         return bool(column in linked or joins or column.kind is Kind.TIME)
 
-    kept = set(sorted(table.columns, key=lambda column: not matters(column))[:_MOST_COLUMNS])
-    columns = ", ".join(
-        _column(column, lexicon, shown, guessing or column in linked or conventions.is_state(column))
-        for column in table.columns
-        if column in kept
-    )
+    kept = {*filter(matters, table.columns), *table.columns[:_MOST_COLUMNS]}
+    columns = ", ".join(_column(column, lexicon, shown) for column in table.columns if column in kept)
     note = f" -- {_note(table.comment)}" if table.comment else ""
     return f"CREATE TABLE {table_name(table, lexicon.catalog.dialect)} ({columns});{note}"
 
 
-def _column(column: Column, lexicon: Lexicon, shown: set[str], with_values: bool) -> str:
+def _column(column: Column, lexicon: Lexicon, shown: set[str]) -> str:
     dialect = lexicon.catalog.dialect
     text = quote(column.name, dialect)
     join = lexicon.paths.reference(column.table, column.name)
@@ -104,7 +114,7 @@ def _column(column: Column, lexicon: Lexicon, shown: set[str], with_values: bool
         text += f" {column.type.lower()}"
     notes = [_note(column.comment), "" if conventions.is_cents(column) else lexicon.unit(column)]
     is_vocabulary = column.repeats and column.all_values and len(column.values) <= _VALUES_SHOWN
-    if with_values and is_vocabulary and not join and all(len(value) < 25 for value in column.values):
+    if is_vocabulary and not join and all(len(value) < 25 for value in column.values):
         notes.append(",".join(map(literal, sorted(column.values))))
     note = "; ".join(filter(None, notes))
     return text + (f" /* {note} */" if note else "")

@@ -109,6 +109,14 @@ async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
         "top products",
         "which customer has the most orders per channel",
         "average number of orders",
+        "how many orders were cancelled last week",  # when they were is not stored
+        "how many customers came last week",
+        "how many items yesterday",  # the rows, or their quantities?
+        "which products are over price",
+        "how many unique reviews",
+        "what % of orders shipped last week were shipped",
+        "latest customer with a cancelled order",
+        "what is in order 3",
         "what is the password hash of Ada Quill",
     ],
 )
@@ -132,6 +140,24 @@ async def test_follow_ups_are_written_out_by_code(market_file):
         stranger = await agent.answer(Question("and last week?", conversation="other"))
     assert [cells(answer) for answer in answers] == list(turns.values())
     assert stranger.status is Status.UNSURE
+
+
+async def test_those_who_have_left_are_not_among_how_many_we_have(tmp_path):
+    sql = """CREATE TABLE members (id integer PRIMARY KEY, name text, left_on date);
+    INSERT INTO members VALUES (1, 'a', NULL), (2, 'b', '2026-01-01'), (3, 'c', '2026-12-31');"""
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        now, ever = [await agent.answer(Question(f"how many members {s}")) for s in ("do we have", "ever")]
+    assert (cells(now), cells(ever)) == ([(2,)], [(3,)])
+    assert "left_on has not come" in now.reading
+
+
+async def test_codes_and_units_in_comments_are_understood(postgres):
+    sql = """CREATE TABLE votes (id integer PRIMARY KEY, value integer, stake integer);
+    COMMENT ON COLUMN votes.value IS '1 = upvote, -1 = downvote'; COMMENT ON COLUMN votes.stake IS 'In cents';
+    INSERT INTO votes VALUES (1, 1, 50), (2, -1, 250), (3, -1, 300);"""
+    async with agent_on(postgres.create(sql)) as agent:
+        answers = [await agent.answer(Question(text)) for text in ("how many downvotes", "highest stake")]
+    assert [cells(answer) for answer in answers] == [[(2,)], [(3.0,)]]
 
 
 async def test_a_value_that_is_not_stored_gives_no_zero(market_file):
