@@ -5,12 +5,18 @@ import socket
 import pytest
 
 from tests.fakes.ollama import FakeOllama
-from tests.servers import Postgres, Redis
+from tests.servers import Mariadb, Postgres, Redis
 
 
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with Mariadb() as server:
         yield server
 
 

@@ -1,4 +1,4 @@
-"""Private PostgreSQL and Redis servers on loopback. A missing one fails the tests; it never skips them."""
+"""Private PostgreSQL, MariaDB and Redis servers on loopback. A missing one fails the tests, never skips."""
 
 import itertools
 import os
@@ -12,8 +12,10 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
+import pymysql
 import pytest
 import redis
 
@@ -26,8 +28,9 @@ def free_port():
 
 
 def find_program(name):
-    """On PATH, or where Debian keeps PostgreSQL's server programs."""
-    found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+    """On PATH, or where Debian keeps server programs."""
+    found = shutil.which(name) or shutil.which(name, path="/usr/sbin")
+    found = found or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
     if not found:
         pytest.fail(f"{name} is not installed: run scripts/test, which installs it.", pytrace=False)
     return Path(found).resolve()
@@ -35,6 +38,8 @@ def find_program(name):
 
 class Server:
     """A process with a port and a folder of its own. `stop` and `start` make an outage."""
+
+    stop_signal = signal.SIGINT
 
     def __init__(self):
         self.port = free_port()
@@ -51,7 +56,7 @@ class Server:
 
     def stop(self):
         self.process.send_signal(signal.SIGCONT)  # a test may have frozen it
-        self.process.send_signal(signal.SIGINT)
+        self.process.send_signal(self.stop_signal)
         self.process.wait()
 
     def _launch(self, command, **account):
@@ -111,6 +116,78 @@ class Postgres(Server):
         try:
             psycopg.connect(self.url(), connect_timeout=5).close()
         except psycopg.OperationalError:
+            return False
+        return True
+
+
+def connect_mysql(url):
+    """Unguarded, and taking whole scripts."""
+    parts = urlsplit(url)
+    login = {"user": parts.username, "password": parts.password, "database": parts.path[1:] or None}
+    flag = pymysql.constants.CLIENT.MULTI_STATEMENTS
+    return pymysql.connect(
+        host=parts.hostname, port=parts.port, **login, client_flag=flag, autocommit=True, ssl_disabled=True
+    )
+
+
+class Mariadb(Server):
+    """With no zone tables, and defaults that rowcall must not rely on. Its own URLs are an admin's."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(self):
+        self._program = find_program("mariadbd")
+        super().__init__()
+        self.password = secrets.token_hex(8)
+        self._numbers = itertools.count(1)
+        self._settings = [
+            "--no-defaults",
+            f"--datadir={self.folder / 'data'}",
+            "--innodb-log-file-size=8M",
+            "--innodb-flush-log-at-trx-commit=0",
+            "--debug-no-sync",
+            *["--user=root"] * (os.geteuid() == 0),
+        ]
+        self._install()
+
+    def url(self, database=""):
+        return f"mysql://admin:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def create(self, sql=""):
+        """The URL of a new database in which `sql` has run."""
+        name = f"test_{next(self._numbers)}"
+        self.execute(self.url(), f"CREATE DATABASE {name} CHARACTER SET utf8mb4; USE {name}; {sql}")
+        return self.url(name)
+
+    @staticmethod
+    def execute(url, script, mode="ANSI_QUOTES,PIPES_AS_CONCAT"):
+        """The rows of the last statement. The default mode reads a script that the other databases can."""
+        with connect_mysql(url) as connection, connection.cursor() as cursor:
+            settings = f"sql_mode = '{mode}', time_zone = '+00:00', max_recursive_iterations = 100000"
+            cursor.execute(f"SET {settings}; {script.strip()}")
+            while cursor.nextset():
+                rows = list(cursor.fetchall())
+            return rows
+
+    def start(self):
+        place = ["--bind-address=127.0.0.1", f"--port={self.port}", f"--socket={self.folder / 'socket'}"]
+        traps = ["--sql-mode=ANSI,NO_BACKSLASH_ESCAPES", "--default-time-zone=-03:00", "--skip-ssl"]
+        self._launch(
+            [self._program, *self._settings, *place, *traps, f"--init-file={self.folder / 'init.sql'}"]
+        )
+
+    def _install(self):
+        (self.folder / "init.sql").write_text(
+            f"CREATE USER IF NOT EXISTS admin@'127.0.0.1' IDENTIFIED BY '{self.password}';\n"
+            "GRANT ALL ON *.* TO admin@'127.0.0.1' WITH GRANT OPTION;\n"
+        )
+        command = [find_program("mariadb-install-db"), *self._settings, "--skip-test-db", "--force"]
+        subprocess.run(command, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+
+    def _is_ready(self):
+        try:
+            connect_mysql(self.url()).close()
+        except pymysql.OperationalError:
             return False
         return True
 

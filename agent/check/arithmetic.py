@@ -16,7 +16,7 @@ _FROM, _TO = (exp.GT, exp.GTE), (exp.LT, exp.LTE)
 def faults(parsed: Parsed) -> Iterator[str]:
     for division in parsed.tree.find_all(exp.Div):
         whole = _is_whole(division.this, parsed) and _is_whole(division.expression, parsed)
-        if whole and not _rounds_on_purpose(division):
+        if whole and parsed.catalog.dialect != "mysql" and not _rounds_on_purpose(division):
             yield "It divides whole numbers, which drops the fraction; multiply by 1.0 first."
     for total in parsed.tree.find_all(exp.Sum, exp.Avg):
         if (column := parsed.column(total.this)) and conventions.is_identifier(column):

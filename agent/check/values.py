@@ -7,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from sqlglot import exp
 
 from agent.plan.parsed import COMPARISONS, Parsed
+from agent.plan.spelling import escaped
 from agent.read import conventions
 from agent.read.cues import CUE_WORDS, Cue
 from agent.read.lexicon import FEW_VALUES
@@ -176,8 +177,10 @@ async def not_stored(parsed: Parsed, database: Database) -> list[str]:
     for column, text in dict.fromkeys((column, text) for column, _, text in parsed.tested_strings()):
         if column.kind is not Kind.TEXT or not text or text in column.values:
             continue
-        stored = "CAST({0} AS text)" if column.all_values else "{0}"  # an enum rejects a stranger
-        if not await database.has_row(column, f"WHERE {stored} = {{1}}", text):
+        dialect = parsed.catalog.dialect
+        may_reject = column.all_values and dialect != "mysql"  # as an enum does a stranger
+        stored = "CAST({0} AS text)" if may_reject else "{0}"
+        if not await database.has_row(column, f"WHERE {stored} = {{1}}", escaped(text, dialect)):
             listed = column.all_values and 0 < len(column.values) <= _VALUES_LISTED
             known = f" It holds: {', '.join(column.values)}." if listed else ""
             found.append(f"No {column.name} in {column.table} is '{text}'.{known}")

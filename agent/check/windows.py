@@ -26,7 +26,10 @@ from agent.sources.catalog import Clock, Column, Kind
 from agent.word.periods import period_text
 
 _SECOND = timedelta(seconds=1)
-_TYPES = {Clock.DATE: "date", Clock.NAIVE: "timestamp", Clock.AWARE: "timestamptz"}
+_TYPES: dict[str, dict[Clock | None, str]] = {
+    "postgres": {Clock.DATE: "date", Clock.NAIVE: "timestamp", Clock.AWARE: "timestamptz"},
+    "mysql": {Clock.DATE: "date", Clock.NAIVE: "datetime", Clock.AWARE: "datetime"},
+}
 
 
 async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[str]:
@@ -138,8 +141,8 @@ async def _keeps(
     def verdict_at(moment: datetime) -> str:
         moment = floor(moment, "day") if column.clock is Clock.DATE else moment
         value = moment_literal(moment, column.clock, dialect, database.zones)
-        if dialect == "postgres" and column.clock in _TYPES:
-            value = f"CAST({value} AS {_TYPES[column.clock]})"
+        if type_name := _TYPES.get(dialect, {}).get(column.clock):
+            value = f"CAST({value} AS {type_name})"
 
         def substitute(node: exp.Expr) -> exp.Expr:
             is_time = isinstance(node, exp.Column) or (

@@ -12,7 +12,7 @@ from agent.guard.secrets import is_secret
 from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.question import Rights
-from agent.sources.catalog import Column, Table
+from agent.sources.catalog import Column, Kind, Table
 from agent.sources.names import singulars, words
 from agent.sources.schema import Function, Relation, Schema, reachable
 from agent.sources.source import SourceOptions
@@ -125,6 +125,10 @@ class Access:
             hidden |= {
                 alias: hidden[table.primary_key[0]] for alias in _ROWID_NAMES if not table.column(alias)
             }
+        if self.schema.dialect == "mysql":  # there, `_rowid` is the first unique number
+            numbers = [c.name for c in table.columns if c.unique and c.kind is Kind.INTEGER]
+            if origins := combined(hidden.get(name, CLEAN) for name in numbers):
+                hidden["_rowid"] = origins
         return hidden
 
     def _is_hidden(self, relation: Relation, column: Column) -> bool:

@@ -5,7 +5,7 @@ import re
 from agent.errors import QueryError, RefusedError
 from agent.guard.access import Access
 from agent.guard.expressions import Call, Findings
-from agent.guard.functions import ALLOWED, SYNTAX
+from agent.guard.functions import ALLOWED, SYNTAX, UNSAFE
 from agent.guard.statement import Tokens, walk
 from agent.sources.schema import EVERY_QUERY
 
@@ -37,11 +37,20 @@ def _needs_pin(call: Call, access: Access) -> bool:
         return False
     is_listed = name in ALLOWED[schema.dialect]
     is_syntax = name in SYNTAX and call.token is not None and call.token.word == name
-    if not is_listed and not is_syntax and name not in schema.functions and not name.startswith("pragma_"):
+    exists = name in schema.functions or name.startswith("pragma_")
+    if not is_listed and not is_syntax and not exists and name not in UNSAFE.get(schema.dialect, ()):
         raise QueryError(f"function {name} does not exist")
+    if schema.dialect == "mysql":  # a quoted or qualified name, or a space, may reach a stored function
+        is_plain = call.token is not None and call.token.word == name and not call.schema
+        if not is_plain or name in schema.functions:
+            raise _not_allowed(name)
     searched = {call.schema} if call.schema else {"pg_catalog", *schema.search_path}
     overloads = searched & schema.custom_functions.get(name, set())
     can_pin = is_listed and call.token and not call.schema and "pg_catalog" not in overloads
     if not (is_listed or is_syntax) or (overloads and not can_pin):
-        raise RefusedError(f"The function {name} is not allowed; the owner can add it to allow_functions.")
+        raise _not_allowed(name)
     return bool(overloads)
+
+
+def _not_allowed(name: str) -> RefusedError:
+    return RefusedError(f"The function {name} is not allowed; the owner can add it to allow_functions.")

@@ -18,7 +18,11 @@ from agent.guard.tokens import Type
 from agent.sources.catalog import Dialect
 
 _JOIN_WORDS = ("on", "using", "natural", "left", "right", "full", "inner", "cross", "outer")
-_AFTER_TABLE = {"postgres": (*_JOIN_WORDS, "tablesample"), "sqlite": (*_JOIN_WORDS, "indexed", "not")}
+_AFTER_TABLE = {
+    "postgres": (*_JOIN_WORDS, "tablesample"),
+    "sqlite": (*_JOIN_WORDS, "indexed", "not"),
+    "mysql": tuple(word for word in _JOIN_WORDS if word != "full"),
+}
 
 
 class Definition(NamedTuple):
@@ -61,6 +65,8 @@ def table_alias(tokens: Tokens, dialect: Dialect) -> tuple[str, Tokens, Tokens]:
     alias, columns = "", NOTHING
     tokens = tokens[at(tokens, 0).word == "as" :]
     if tokens and tokens[0].word not in _AFTER_TABLE[dialect] and not tokens[0].is_parenthesised:
+        if dialect == "mysql" and (tokens[0].word == "partition" or not tokens[0].is_name):
+            raise syntax_error(tokens[0].text)
         alias, tokens = name_of(tokens[0]), tokens[1:]
     if at(tokens, 0).is_parenthesised:
         columns, tokens = tokens[0], tokens[1:]

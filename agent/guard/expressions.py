@@ -41,6 +41,7 @@ class Expressions:
         self._found = found
         self._query = query
         self._is_postgres = schema.dialect == "postgres"
+        self._is_mysql = schema.dialect == "mysql"
 
     def trace(self, tokens: Tokens, scope: Scope) -> Secrets:
         """The hidden columns that the value depends on."""
@@ -73,13 +74,13 @@ class Expressions:
         token, before, after = tokens[start], at(tokens, start - 1), at(tokens, end)
         if token.word == "into" or (token.word == "for" and after.word in ("update", "share", "no", "key")):
             raise RefusedError("Only a query that reads may run, with no INTO and no locks.")
-        if token.word in ("select", "table"):
+        if token.word in ("select", "table") or (before.symbol == "." and self._is_mysql):
             raise syntax_error(token.text)
         if before.symbol == ".":
             self._found.calls += [Call(name) for name in names]
         elif before.symbol == "::" or before.word == "as":
             self._found.types.add(names[-1])
-        elif before.word == "in" and not self._is_postgres:  # SQLite's `x IN table`
+        elif before.word == "in" and self._schema.dialect == "sqlite":  # `x IN table`
             end += after.is_parenthesised
             return self._query([Token(Type.WORD, "table", 0, 0), *tokens[start:end]], scope).secrets, end
         elif after.is_parenthesised:
@@ -96,6 +97,8 @@ class Expressions:
         return CLEAN, end
 
     def _column(self, name: str, scope: Scope) -> Secrets:
+        if self._is_mysql:  # which of the names in sight it takes varies with the clause and the version
+            return self._supplied(name, scope.in_sight())
         ranges, is_certain = scope.search(name)
         secrets = self._supplied(name, ranges)
         if self._is_postgres and not is_certain:  # a table's name stands for its whole row
@@ -104,8 +107,9 @@ class Expressions:
 
     def _qualified(self, names: list[str], scope: Scope) -> Secrets:
         *_, qualifier, name = names
-        # With a schema in front, it passes over a nearer alias of the same name.
-        ranges = scope.search(name, qualifier)[0] if len(names) == 2 else scope.named(qualifier)
+        # With a schema in front, it passes over a nearer alias of the same name. So may another letter case.
+        takes_nearest = len(names) == 2 and not self._is_mysql
+        ranges = scope.search(name, qualifier)[0] if takes_nearest else scope.named(qualifier)
         secrets = self._supplied(name, ranges)
         if not self._is_postgres:
             return secrets

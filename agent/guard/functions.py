@@ -3,7 +3,7 @@
 from agent.sources.catalog import Dialect
 from agent.sources.names import vocabulary
 
-_BOTH = """
+_COMMON = """
     count sum avg min max string_agg row_number rank dense_rank percent_rank cume_dist ntile lag lead
     first_value last_value nth_value coalesce nullif abs round ceil ceiling floor trunc sign mod pow power
     sqrt exp ln log log10 pi random degrees radians sin cos tan asin acos atan atan2 sinh cosh tanh asinh
@@ -65,9 +65,40 @@ _SQLITE = """
     jsonb_group_object match bm25 highlight snippet
 """
 
+_MYSQL = """
+    group_concat bit_and bit_or bit_xor std stddev stddev_pop stddev_samp variance var_pop var_samp any_value
+    median if ifnull isnull nvl truncate rand log2 cot conv crc32 bin oct hex unhex bit_count uuid convert
+    cast binary datetime double div xor rlike match against separator
+
+    ascii ord chr char_length character_length bit_length lcase ucase left right mid lpad rpad repeat reverse
+    space insert instr locate position substring_index field elt find_in_set strcmp soundex quote md5 sha sha1
+    sha2 to_base64 from_base64 regexp_instr regexp_like regexp_replace regexp_substr inet_aton inet_ntoa
+    inet6_aton inet6_ntoa bin_to_uuid uuid_to_bin
+
+    now curdate curtime current_date sysdate utc_date utc_time utc_timestamp adddate addtime subdate subtime
+    date_add date_sub datediff timediff timestampadd timestampdiff period_add period_diff date_format
+    time_format str_to_date get_format to_char convert_tz extract year quarter month week day hour minute
+    microsecond monthname dayname dayofmonth dayofweek dayofyear weekday weekofyear yearweek last_day makedate
+    maketime from_days to_days to_seconds from_unixtime unix_timestamp sec_to_time time_to_sec
+
+    json_extract json_unquote json_value json_query json_type json_valid json_quote json_length json_depth
+    json_keys json_search json_exists json_contains json_contains_path json_overlaps json_arrayagg
+    json_objectagg json_set json_insert json_replace json_remove json_merge_patch json_pretty
+"""
+
 ALLOWED: dict[Dialect, frozenset[str]] = {
-    "postgres": vocabulary(_BOTH + _POSTGRES),
-    "sqlite": vocabulary(_BOTH + _SQLITE),
+    "postgres": vocabulary(_COMMON + _POSTGRES),
+    "sqlite": vocabulary(_COMMON + _SQLITE),
+    "mysql": vocabulary(_COMMON + _MYSQL),
+}
+
+# MySQL doesn't list its own functions. No unlisted name runs, but these are refused, not taken for mistakes.
+UNSAFE: dict[Dialect, frozenset[str]] = {
+    "mysql": vocabulary("""
+        load_file sleep benchmark get_lock release_lock release_all_locks is_free_lock is_used_lock nextval
+        setval lastval last_insert_id master_pos_wait source_pos_wait master_gtid_wait connection_id user
+        current_user session_user system_user database schema version json_table
+    """)
 }
 
 # Words that come before a bracket without calling anything.

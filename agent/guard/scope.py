@@ -3,6 +3,7 @@
 When in doubt, a name refers to everything that it might: that can refuse a query, but not leak.
 """
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +20,13 @@ def combined(groups: Iterable[Secrets]) -> Secrets:
 
 
 def loosely(name: str) -> str:
-    """Equal for names that any server might take as equal. SQLite calls a second `a` "a:1"."""
+    """Equal for names that any server might take as equal.
+
+    SQLite calls a second `a` "a:1". MySQL takes `İ` for `i`, so no accent is trusted to tell names apart.
+    """
+    if not name.isascii():
+        letters = unicodedata.normalize("NFKD", name.upper())
+        name = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return name.lower().partition(":")[0]
 
 
@@ -95,7 +102,10 @@ class Scope:
         return searched, False
 
     def named(self, name: str) -> list[Range]:
-        return [r for scope in self._outwards() for r in scope.ranges if loosely(r.name) == loosely(name)]
+        return [r for r in self.in_sight() if loosely(r.name) == loosely(name)]
+
+    def in_sight(self) -> list[Range]:
+        return [r for scope in self._outwards() for r in scope.ranges]
 
     def _outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

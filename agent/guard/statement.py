@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from agent.errors import QueryError, RefusedError
+from agent.guard import mysql
 from agent.guard.tokens import Token, Type, scan
 from agent.sources.catalog import Dialect
 from agent.sources.schema import fold
@@ -18,6 +19,7 @@ SET_OPERATORS = ("union", "intersect", "except")
 ENDINGS: dict[Dialect, tuple[str, ...]] = {
     "postgres": ("order", "limit", "offset", "fetch", "for"),
     "sqlite": ("order", "limit"),
+    "mysql": ("order", "limit"),
 }
 
 
@@ -29,6 +31,8 @@ def read_statement(sql: str, dialect: Dialect) -> Tokens:
             raise syntax_error(sql[token.start : token.start + 20])
         if token.type is not Type.COMMENT:
             tokens.append(token)
+        elif dialect == "mysql":
+            mysql.check_comment(token)
     while tokens and tokens[-1].symbol == ";":
         tokens.pop()
     if not tokens:
@@ -36,7 +40,10 @@ def read_statement(sql: str, dialect: Dialect) -> Tokens:
     for index, token in enumerate(tokens):
         if token.symbol == ";":
             raise RefusedError("Only one statement may run at a time.")
-        _settle_name(token, at(tokens, index - 1), at(tokens, index + 1), dialect)
+        before, after = at(tokens, index - 1), at(tokens, index + 1)
+        _settle_name(token, before, after, dialect)
+        if dialect == "mysql":
+            mysql.check_token(token, before, after)
     return _nest(tokens)
 
 
@@ -44,13 +51,13 @@ def _settle_name(token: Token, before: Token, after: Token, dialect: Dialect) ->
     follows_marker = before.symbol == "." or before.word == "as"
     if token.type is Type.WORD and follows_marker:  # there, even `from` is a name
         token.type = Type.NAME
-    if dialect == "sqlite":
-        if token.type is Type.STRING and (follows_marker or after.symbol == "." or before.word == "in"):
-            token.type = Type.NAME
-        if token.type is Type.NAME:
-            token.text = fold(token.text)
-    elif token.is_name:
+    names_only = follows_marker or after.symbol == "." or before.word == "in"
+    if dialect == "sqlite" and token.type is Type.STRING and names_only:
+        token.type = Type.NAME
+    if dialect == "postgres" and token.is_name:
         token.text = token.text.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+    elif token.type is Type.NAME:
+        token.text = fold(token.text)
 
 
 def _nest(tokens: list[Token]) -> Tokens:

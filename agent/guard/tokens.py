@@ -68,6 +68,17 @@ _PATTERNS = {
         | {_WORD} | {_NUMBER} | (?P<symbol>[-+*/<>=~!%&|(),;.])""",
         re.VERBOSE | re.DOTALL,
     ),
+    # A name may start with a digit, and a dot changes how the word beside it is read, so both are kept plain.
+    "mysql": re.compile(
+        rf"""(?P<space>[ \t\n\r\f\v]+)
+        | (?P<comment>(?:\#|--(?=[\x00-\x20\x7f]|\Z))[^\n]*|/\*(?:(?!/\*).)*?\*/) | (?P<unended>/\*)
+        | (?P<string>'(?:[^'\\]|\\.|'')*+'|"(?:[^"\\]|\\.|"")*+") | (?P<name>`(?:[^`]|``)*+`)
+        | (?P<symbol>(?<=[{_LETTER}0-9$`])\.(?=[{_LETTER}`*])|:=|[-+*/<>=~!%&|^(),;@])
+        | (?P<qualifier>[{_LETTER}][{_LETTER}0-9$]*+)(?=\.[{_LETTER}]) | {_WORD}
+        | (?P<number>(?<![{_LETTER}0-9$`.])
+            (?>0x[0-9a-fA-F]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![{_LETTER}$.]))""",
+        re.VERBOSE | re.DOTALL,
+    ),
 }
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _UNICODE_ESCAPE = re.compile(r"\\(?:\\|([0-9a-fA-F]{4})|\+(0[0-9a-fA-F]{5}))")
@@ -91,6 +102,8 @@ def _token(match: re.Match[str]) -> Token:
     match group:
         case "word":
             return Token(Type.WORD, fold(text), start, end)
+        case "qualifier":  # even if it is a keyword
+            return Token(Type.NAME, text, start, end)
         case "name" | "string":
             inside = text[1:-1] if text[0] == "[" else text[1:-1].replace(text[0] * 2, text[0])
             return Token(Type.NAME if group == "name" else Type.STRING, inside, start, end)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from agent.errors import QueryError, RefusedError
 from agent.guard.clauses import column_names, definitions, has_position, labelled, select_clauses, table_alias
 from agent.guard.expressions import Expressions, Findings
-from agent.guard.scope import CLEAN, Cte, Field, Range, Scope, Secrets, Shape, combined
+from agent.guard.scope import CLEAN, Cte, Field, Range, Scope, Secrets, Shape, combined, loosely
 from agent.guard.statement import (
     ENDINGS,
     SET_OPERATORS,
@@ -24,13 +24,18 @@ from agent.guard.statement import (
     walk,
 )
 from agent.guard.tokens import Token, Type
-from agent.sources.schema import Relation, Schema, fold
+from agent.sources.schema import Relation, Schema
 
 MAX_TABLES = 100
 MAX_COLUMNS = 2000
 
 _AFTER_SORT_KEY = ("", ",", "asc", "desc", "nulls", *ENDINGS["postgres"])
 _SELECT_ALL = (Token(Type.SYMBOL, "*", 0, 0), Token(Type.WORD, "from", 0, 0))
+_SYSTEM_PREFIXES = {
+    "postgres": ("pg_", "information_schema"),
+    "sqlite": ("sqlite_", "pragma_"),
+    "mysql": ("mysql", "information_schema", "performance_schema", "sys"),
+}
 
 HiddenColumns = Callable[[Relation], Mapping[str, Secrets]]
 
@@ -39,7 +44,7 @@ def trace(tokens: Tokens, schema: Schema, hidden: HiddenColumns) -> tuple[Shape,
     """A query's output, and all else that it touches."""
     tracer = _Tracer(schema, hidden)
     shape, found = tracer.query(tokens, Scope()), tracer.found
-    for name in tracer.late_bound:
+    for name in found.unbound if schema.dialect == "mysql" else tracer.late_bound:
         found.deciding |= combined(r.shape.secrets_of(name) for r in found.ranges)
     return shape, found
 
@@ -51,6 +56,7 @@ class _Tracer:
         self._schema = schema
         self._dialect = schema.dialect
         self._hidden = hidden
+        self._cte_names: set[str] = set()
         self._expressions = Expressions(schema, self.found, self.query)
 
     def query(self, tokens: Tokens, scope: Scope) -> Shape:
@@ -79,6 +85,11 @@ class _Tracer:
     def _with(self, tokens: Tokens, outer: Scope) -> tuple[Tokens, Scope]:
         is_recursive = at(tokens, 0).word == "recursive" and at(tokens, 1).word != "as"
         defined, tokens = definitions(tokens[is_recursive:])
+        for name, *_ in defined if self._dialect == "mysql" else ():
+            # Servers differ on a CTE's reach and on its letter case, so it may not stand for anything else.
+            if self._schema.find(name) or loosely(name) in self._cte_names:
+                raise QueryError(f"The name {name} is taken by a table or another CTE; rename the CTE.")
+            self._cte_names.add(loosely(name))
         ctes = {name: Cte(Shape(tuple(map(Field, columns)), is_exact=False)) for name, columns, *_ in defined}
         scope = Scope([], outer.ctes | (ctes if is_recursive or self._dialect == "sqlite" else {}), outer)
         for name, columns, body, extras in defined:
@@ -117,9 +128,12 @@ class _Tracer:
         items, tables, rest = select_clauses(tokens[len(distinct_on) :], self._dialect)
         ranges = self._from(tables, outer) if tables else []
         merges_columns = any(token.word in ("using", "natural") for token in walk(tables))
+        known = len(self.found.unbound)
         shape = _side_by_side(
             self._item(item, outer.inner(ranges), merges_columns) for item in split(items, ",") if item
         )
+        if self._dialect == "mysql":  # a subquery in the list may name another item
+            self.found.deciding |= combined(map(shape.secrets_of, self.found.unbound[known:]))
         if (is_distinct and not distinct_on) or has_position(distinct_on, rest):
             self.found.deciding |= shape.secrets
         labels = Range("", shape, is_covered=True)
@@ -134,6 +148,10 @@ class _Tracer:
             if len(named) == 1 and not named[0].is_covered:
                 return named[0].shape
         expression, name = labelled(item)
+        if self._dialect == "mysql":  # `BINARY a` and `SQL_NO_CACHE *` only look like a value and a label
+            expression = item
+            if item[-1].symbol == "*" and not is_star(item, len(item) - 2):
+                raise syntax_error(item[0].text)
         secrets = self._expressions.trace(expression, scope)
         flat = list(walk(expression))
         if any(is_star(flat, index) for index in range(len(flat))):  # it may spread into several columns
@@ -217,18 +235,17 @@ class _Tracer:
             return cte.shape
         relation = self._schema.find(names[-1], ".".join(names[-2:-1]))
         if relation is None:
-            system = ("pg_", "information_schema") if self._dialect == "postgres" else ("sqlite_", "pragma_")
-            if any(name.startswith(system) for name in names):
+            if names == ["dual"] and self._dialect == "mysql":
+                return Shape()
+            if any(name.startswith(_SYSTEM_PREFIXES[self._dialect]) for name in names):
                 raise RefusedError(f"The system catalog {'.'.join(names)} may not be read.")
             raise QueryError(f'table "{".".join(names)}" does not exist')
         self.found.relations.append(relation)
         hidden = self._hidden(relation)
-        spell = fold if self._dialect == "sqlite" else str
         columns = [column.name for column in relation.table.columns]
-        aliases = [name for name in hidden if name not in columns]  # SQLite's rowid
-        return Shape(
-            tuple(Field(spell(name), hidden.get(name, CLEAN)) for name in columns + aliases), not aliases
-        )
+        aliases = [name for name in hidden if name not in columns]  # of the row's id
+        fields = (Field(self._schema.spell(name), hidden.get(name, CLEAN)) for name in columns + aliases)
+        return Shape(tuple(fields), not aliases and not relation.has_invisible_columns)
 
     def _renamed(self, shape: Shape, names: list[str]) -> Shape:
         if not names:

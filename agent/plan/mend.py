@@ -30,6 +30,9 @@ _FOREIGN = {
         "postgres": r"::|\bilike\b|\b(?:extract|to_char|string_agg|now)\s*\(",
         "mysql": r"\b(?:date_format|datediff|curdate|year|month|day|concat)\s*\(",
     },
+    "mysql": {  # sqlglot's date_trunc for it starts weeks on another day, so that is left to the model
+        "postgres": r"(?s)\A(?!.*date_trunc).*(?:::|\|\|\s*'|\bilike\b|\bnulls\s+last\b|\bstring_agg\s*\()"
+    },
 }
 
 
@@ -63,6 +66,9 @@ def _finds(identifier: exp.Expr, name: str, dialect: str) -> bool:
     """Whether the database would take what is written for this name."""
     if dialect == "sqlite":
         return identifier.name.lower() == name.lower()
+    if dialect == "mysql":  # on most servers only columns may be in any case
+        is_column = isinstance(identifier.parent, exp.Column) and identifier.arg_key == "this"
+        return identifier.name.lower() == name.lower() if is_column else identifier.name == name
     return name == (identifier.name if identifier.args.get("quoted") else identifier.name.lower())
 
 
@@ -79,7 +85,7 @@ def _table_names(parsed: Parsed, lexicon: Lexicon) -> Edits:
         if table is None and not source.db:
             alike = [t for t in parsed.catalog.tables.values() if _loosely(t.name) == _loosely(source.name)]
             if len(alike) == 1:  # the old name stays as an alias, since columns may be qualified by it
-                alias = "" if source.alias else f" AS {source.this.sql()}"
+                alias = "" if source.alias else f" AS {source.this.sql(dialect)}"
                 edits[_span(source.this)] = table_name(alike[0], dialect) + alias
         elif table and not _finds(source.this, table.name, dialect):
             edits[_span(source.this)] = quote(table.name, dialect)
@@ -127,7 +133,7 @@ def _written(source: exp.Expr, dialect: str) -> str:
     """The name by which the database knows a table of the FROM clause."""
     identifier = (source.args.get("alias") or source).this
     name = str(identifier.name)
-    return name if identifier.args.get("quoted") or dialect == "sqlite" else name.lower()
+    return name if identifier.args.get("quoted") or dialect != "postgres" else name.lower()
 
 
 def _is_outer(node: exp.Column, parsed: Parsed) -> bool:
@@ -159,7 +165,7 @@ def _stored_values(parsed: Parsed, lexicon: Lexicon) -> Edits:
         codes = {squash(label): code for label, code in conventions.coded_values(column).items()}
         spelling = codes.get(squash(text), _stored_spelling(column, text, lexicon))
         if text not in column.values and spelling is not None:
-            edits[extent(node)] = literal(spelling)
+            edits[extent(node)] = literal(spelling, parsed.catalog.dialect)
     return edits
 
 

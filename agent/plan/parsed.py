@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -13,9 +14,9 @@ from agent.errors import QueryError
 from agent.sources.catalog import Catalog, Column, Table
 
 PARAMETER = re.compile(r":(start|end|now)(\d?)")
-_TEXT_OR_PARAMETER = re.compile(
-    rf"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|(?<![:\w])({PARAMETER.pattern})\b""", re.S
-)
+_TEXT = r"""'[^']*'|"[^"]*"|--[^\n]*"""
+_MYSQL_TEXT = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:#|--\s)[^\n]*"""
+_COMMENT_OR_PARAMETER = rf"/\*.*?\*/|(?<![:\w])({PARAMETER.pattern})\b"
 _MARK = "\ue000"  # no one types this, so a marked parameter can't be taken for a real string
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like, exp.ILike)
 
@@ -25,12 +26,16 @@ class Parsed:
 
     def __init__(self, sql: str, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.text = _TEXT_OR_PARAMETER.sub(lambda m: f"'{_MARK}{m[1]}'" if m[1] else m[0], sql)
+        pattern = f"{_MYSQL_TEXT if catalog.dialect == 'mysql' else _TEXT}|{_COMMENT_OR_PARAMETER}"
+        self.text = re.sub(pattern, lambda m: f"'{_MARK}{m[1]}'" if m[1] else m[0], sql, flags=re.S)
         try:
             statements = [
                 s for s in sqlglot.parse(self.text, dialect=catalog.dialect) if isinstance(s, exp.Query)
             ]
             self.tree = statements[0]
+            if catalog.dialect == "mysql":
+                _read_nulls_last(self.tree)
+                _read_filters(self.tree)
             self.scopes = traverse_scope(self.tree)
         except (SqlglotError, IndexError, RecursionError) as error:
             raise QueryError("That is not a query that I can read.") from error
@@ -123,7 +128,46 @@ class Parsed:
 
     def sql(self) -> str:
         """The tree as text again, for after a change."""
-        return unmark(self.tree.sql(self.catalog.dialect))
+        return unmark(written(self.tree, self.catalog.dialect))
+
+
+def _read_nulls_last(tree: exp.Expr) -> None:
+    """`ORDER BY x IS NULL, x` is how MySQL says `ORDER BY x NULLS LAST`."""
+    for order in tree.find_all(exp.Order):
+        for first, second in list(pairwise(order.expressions)):
+            if first.this == second.this.is_(exp.null()) and not first.args.get("desc"):
+                second.set("nulls_first", False)
+                first.pop()
+
+
+def _read_filters(tree: exp.Expr) -> None:
+    """`sum(if(test, x, NULL))` is how MySQL says `sum(x) FILTER (WHERE test)`."""
+    for aggregate in list(tree.find_all(exp.Count, exp.Sum, exp.Avg, exp.Min, exp.Max)):
+        choice = _argument(aggregate)
+        if isinstance(choice, exp.If) and isinstance(choice.args.get("false"), exp.Null):
+            value = choice.args["true"]
+            counts_rows = isinstance(choice.parent, exp.Count) and value.is_int
+            choice.replace(exp.Star() if counts_rows else value)
+            filtered = aggregate.replace(exp.Filter(expression=exp.Where(this=choice.this)))
+            filtered.set("this", aggregate)
+
+
+def written(tree: exp.Expr, dialect: str) -> str:
+    """As text, with each FILTER spelt as the database needs it."""
+    if dialect != "mysql":
+        return tree.sql(dialect)
+    holder = exp.Paren(this=tree.copy())
+    for filtered in list(holder.find_all(exp.Filter)):
+        argument = _argument(filtered.this)
+        value = exp.Literal.number(1) if isinstance(argument, exp.Star) else argument.copy()
+        argument.replace(exp.Anonymous(this="if", expressions=[filtered.expression.this, value, exp.null()]))
+        filtered.replace(filtered.this)
+    return str(holder.this.sql(dialect))
+
+
+def _argument(aggregate: exp.Expr) -> exp.Expr:
+    argument: exp.Expr = aggregate.this
+    return argument.expressions[0] if isinstance(argument, exp.Distinct) else argument
 
 
 @lru_cache(maxsize=512)

@@ -14,6 +14,14 @@ _SQLITE_BUCKETS = {
     "quarter": "date({0}, 'start of month', -((strftime('%m', {0}) - 1) % 3) || ' months')",
     "year": "date({0}, 'start of year')",
 }
+_MYSQL_BUCKETS = {
+    "hour": "date_format({0}, '%Y-%m-%d %H:00')",
+    "day": "date({0})",
+    "week": "subdate(date({0}), weekday({0}))",
+    "month": "date(date_format({0}, '%Y-%m-01'))",
+    "quarter": "makedate(year({0}), 1) + INTERVAL (quarter({0}) - 1) QUARTER",
+    "year": "makedate(year({0}), 1)",
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,13 @@ def bucket(sql: str, column: Column, grain: str, dialect: Dialect, zones: Zones)
             Clock.EPOCH_MS: f"{sql} / 1000, 'unixepoch'{local}",
         }
         return _SQLITE_BUCKETS[grain].format(arguments.get(column.clock or Clock.AWARE, sql + local))
+    if dialect == "mysql":  # the source's sessions are in UTC
+        epochs = {Clock.EPOCH_S: f"from_unixtime({sql})", Clock.EPOCH_MS: f"from_unixtime({sql} DIV 1000)"}
+        moment = epochs.get(column.clock or Clock.AWARE, sql)
+        stored = zones.naive.key if column.clock is Clock.NAIVE else "UTC"
+        if column.clock is not Clock.DATE and stored != zones.local.key:
+            moment = f"convert_tz({moment}, '{stored}', '{zones.local.key}')"
+        return _MYSQL_BUCKETS[grain].format(moment)
     in_zone = f" AT TIME ZONE '{zones.local.key}'"
     moments = {
         Clock.DATE: sql,

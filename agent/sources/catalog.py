@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
-Dialect = Literal["postgres", "sqlite"]
+Dialect = Literal["postgres", "sqlite", "mysql"]
 
 
 class Kind(StrEnum):
@@ -22,7 +22,7 @@ class Clock(StrEnum):
 
     DATE = "date"  # 2027-01-31
     NAIVE = "naive"  # 2027-01-31 09:30:00, in the source's `naive_timezone`
-    AWARE = "aware"  # timestamptz; in SQLite any other ISO 8601 text, which only datetime() can compare
+    AWARE = "aware"  # timestamptz, MySQL's TIMESTAMP; in SQLite other ISO 8601 text, compared by datetime()
     EPOCH_S = "epoch_s"
     EPOCH_MS = "epoch_ms"
 

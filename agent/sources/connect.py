@@ -30,6 +30,10 @@ def _database(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Database:
         from agent.sources.postgres.database import Postgres  # psycopg is slow to import
 
         return Postgres(name, f"postgresql://{_for_libpq(_escape(rest))}", limits, zone)
+    if scheme in ("mysql", "mysql2", "mariadb"):
+        from agent.sources.mysql.database import Mysql
+
+        return Mysql(name, f"mysql://{_escape(rest)}", limits, zone)
     if scheme == "sqlite" and rest.startswith("/") and rest != "/":
         return Sqlite(name, Path(unquote(rest[1:].partition("?")[0])), limits, zone)
     # A missing file is named in the error, so nothing that may hold a password passes for a path.
@@ -38,7 +42,7 @@ def _database(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Database:
         return Sqlite(name, Path(path), limits, zone)
     raise RowcallError(
         f"The URL of the source {name} must be postgresql://user:password@host/database, "
-        "sqlite:///file or the path of a SQLite file."
+        "the same with mysql://, sqlite:///file or the path of a SQLite file."
     )
 
 

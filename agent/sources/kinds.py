@@ -26,6 +26,8 @@ def may_be_disguised(column: Column, dialect: Dialect) -> bool:
     """Whether a sample could show this column to be of another kind than it is declared."""
     if column.kind == Kind.INTEGER and _is_named_as_time(column):
         return True
+    if dialect == "mysql":  # its booleans are small integers
+        return column.kind == Kind.BOOLEAN or (column.kind == Kind.INTEGER and _is_named_as_flag(column))
     if dialect != "sqlite":
         return False
     if column.kind in (Kind.INTEGER, Kind.NUMBER):
@@ -42,6 +44,8 @@ def sampled_kind(column: Column, values: Collection[Any], dialect: Dialect) -> t
         for clock, (first, last) in _EPOCHS.items():
             if moments and first <= min(moments) and max(moments) <= last:
                 return Kind.TIME, clock
+    if dialect == "mysql" and (column.kind == Kind.BOOLEAN or (numeric and _is_named_as_flag(column))):
+        return (Kind.BOOLEAN if set(values) <= {0, 1} else Kind.INTEGER), None
     if dialect != "sqlite":
         return column.kind, column.clock
     if numeric:

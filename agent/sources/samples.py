@@ -113,7 +113,8 @@ async def _sample(
 ) -> Sample:
     dialect = access.schema.dialect
     cells = ", ".join(_shortened(column, dialect) for column in columns)
-    verdict = judge(f"SELECT {cells} FROM {quote(table.schema)}.{quote(table.name)} t", access)
+    name = f"{quote(table.schema, dialect)}.{quote(table.name, dialect)}"
+    verdict = judge(f"SELECT {cells} FROM {name} t", access)
     result = await database.fetch(verdict, Bounds(_limit(table), 32_000_000, seconds))
     whole = not result.truncated
     texts = [column.name for column in columns if column.kind == Kind.TEXT]
@@ -130,11 +131,15 @@ async def _sample(
 
 def _shortened(column: Column, dialect: Dialect) -> str:
     """One character more than we keep, to tell a long value from one that just fits."""
-    name, length = f"t.{quote(column.name)}", MAX_VALUE_CHARS + 1
+    name, length = f"t.{quote(column.name, dialect)}", MAX_VALUE_CHARS + 1
     if dialect == "sqlite":
         text = f"substr({name}, 1, {length})"
         return f"CASE typeof({name}) WHEN 'text' THEN {text} WHEN 'blob' THEN x'' ELSE {name} END"
-    return f"pg_catalog.substr({name}::text, 1, {length})" if column.kind == Kind.TEXT else name
+    if column.kind != Kind.TEXT:
+        return name
+    return (
+        f"left({name}, {length})" if dialect == "mysql" else f"pg_catalog.substr({name}::text, 1, {length})"
+    )
 
 
 def _summarise(

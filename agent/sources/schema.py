@@ -34,8 +34,9 @@ class Relation:
     is_opaque: bool = False  # a view that reads something other than `reads`
     is_search_index: bool = False  # one query searches all of its columns
     has_row_security: bool = False  # that applies to the login
+    has_invisible_columns: bool = False  # which `*` leaves out
     is_empty: bool = False
-    stamp: str = ""  # its object id, a colon, and what changes whenever its definition does
+    stamp: str = ""  # changes whenever its definition does; in PostgreSQL it starts with its id and a colon
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +53,12 @@ class Schema:
     casts: dict[str, set[Function]] = field(default_factory=dict)  # type: what a cast to it may run
 
     def find(self, name: str, schema: str = "") -> Relation | None:
-        """The relation that the database would take this name for. SQLite's names come in lower case."""
+        """The relation that the database would take this name for. Names come folded, except PostgreSQL's."""
         return self._by_name.get((schema, name))
+
+    def spell(self, name: str) -> str:
+        """As the guard reads the name in a query."""
+        return name if self.dialect == "postgres" else fold(name)
 
     def lookup(self, keys: Iterable[str]) -> list[Relation]:
         return [self.relations[key] for key in keys]
@@ -79,8 +84,8 @@ class Schema:
         found = {}
         for relation in self.relations.values():
             table = relation.table
-            name = fold(table.name) if self.dialect == "sqlite" else table.name
-            found[table.schema, name] = relation
+            name = self.spell(table.name)
+            found[self.spell(table.schema), name] = relation
             if table.key == table.name:
                 found["", name] = relation
         return found
@@ -98,9 +103,10 @@ def reachable(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> tu
 
 
 def fold(name: str) -> str:
-    """Lower case as both databases see it: ASCII letters only."""
+    """Lower case as the databases see it: ASCII letters only."""
     return name.encode().lower().decode()
 
 
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def quote(name: str, dialect: Dialect = "postgres") -> str:
+    mark = "`" if dialect == "mysql" else '"'
+    return mark + name.replace(mark, mark * 2) + mark

@@ -21,6 +21,7 @@ from agent.plan.direct.query import (
     Related,
     Test,
 )
+from agent.plan.parsed import written
 from agent.plan.spelling import literal, quote, table_name
 from agent.read.paths import Path
 from agent.read.senses import Value
@@ -44,6 +45,7 @@ class _Scope:
 
     def __init__(self, table: str, catalog: Catalog, zones: Zones, taken: list[str], qualified: bool) -> None:
         self._catalog = catalog
+        self._dialect = catalog.dialect
         self._zones = zones
         self._qualified = qualified
         self.taken = taken
@@ -78,7 +80,7 @@ class _Scope:
     def _outputs(self, query: Query) -> list[str]:
         if query.cases:
             return [
-                f"{self._expression(query.select[0], self._condition(case))} AS {quote(label)}"
+                f"{self._expression(query.select[0], self._condition(case))} AS {self._heading(label)}"
                 for label, case in query.cases
             ]
         outputs = []
@@ -87,8 +89,11 @@ class _Scope:
             if query.share and isinstance(expression, Aggregate):
                 part = self._expression(expression, self._condition(query.share))
                 sql, name = f"round(100.0 * {part} / nullif({sql}, 0), 2)", "percent"
-            outputs.append(f"{sql} AS {quote(name)}" if name else sql)
+            outputs.append(f"{sql} AS {self._heading(name)}" if name else sql)
         return outputs
+
+    def _heading(self, name: str) -> str:
+        return quote(name, self._dialect) if self._dialect == "mysql" else quote(name)
 
     def _name(self, expression: Expression) -> str:
         match expression:
@@ -104,7 +109,7 @@ class _Scope:
                 return _label(expression) if divisor != 1 else ""
 
     def _order(self, expression: Expression, descending: bool) -> str:
-        nulls_first = descending == (self._catalog.dialect == "postgres")
+        nulls_first = descending == (self._dialect == "postgres")
         match expression:
             case Field(column, path):
                 nullable = column.nullable or bool(path)
@@ -112,9 +117,10 @@ class _Scope:
                 nullable = function != "count"
             case _:
                 nullable = isinstance(expression, Defined)
-        return (
-            self._expression(expression) + " DESC" * descending + " NULLS LAST" * (nullable and nulls_first)
-        )
+        sql = self._expression(expression)
+        if nullable and nulls_first and self._dialect == "mysql":
+            return f"{sql} IS NULL, {sql}"
+        return sql + " DESC" * descending + " NULLS LAST" * (nullable and nulls_first)
 
     def _expression(self, expression: Expression, only: str = "") -> str:
         match expression:
@@ -122,11 +128,13 @@ class _Scope:
                 return _divided(self._column(path, column.name), divisor)
             case Bucket(field, grain):
                 sql = self._column(field.path, field.column.name)
-                return bucket(sql, field.column, grain, self._catalog.dialect, self._zones)
+                return bucket(sql, field.column, grain, self._dialect, self._zones)
             case Defined():
                 return self._defined(expression, only)
             case Aggregate(function, field, distinct):
                 argument = self._column(field.path, field.column.name) if field else self._counted
+                if only and self._dialect == "mysql":  # it has no FILTER
+                    argument, only = f"if({only}, {1 if argument == '*' else argument}, NULL)", ""
                 sql = f"{function}({'DISTINCT ' * distinct}{argument})"
                 sql += f" FILTER (WHERE {only})" if only else ""
                 if function == "sum" and self._counted != "*":
@@ -134,7 +142,7 @@ class _Scope:
                 return _divided(sql, field.divisor, function != "avg") if field and not distinct else sql
 
     def _defined(self, term: Defined, only: str = "") -> str:
-        tree = sqlglot.parse_one(term.sql, dialect=self._catalog.dialect)
+        tree = sqlglot.parse_one(term.sql, dialect=self._dialect)
         alias = self._alias(term.path)
         for column in tree.find_all(exp.Column):
             if self._qualified and not column.find_ancestor(exp.Select):
@@ -147,7 +155,7 @@ class _Scope:
                 filtered = exp.Filter(this=aggregate.copy(), expression=exp.Where(this=exp.Var(this=only)))
                 tree = filtered if aggregate is tree else tree
                 aggregate.replace(filtered)
-        return tree.sql(self._catalog.dialect)
+        return written(tree, self._dialect)
 
     def _condition(self, condition: Condition) -> str:
         match condition:
@@ -172,8 +180,8 @@ class _Scope:
         if test.operator == "happened":
             return f"({sql} IS NULL OR {sql} >= :now)" if negated else f"{sql} < :now"
         if not test.values:
-            table = table_name(self._catalog.tables[column.table], self._catalog.dialect)
-            average = f"(SELECT avg({quote(column.name, self._catalog.dialect)}) FROM {table})"
+            table = table_name(self._catalog.tables[column.table], self._dialect)
+            average = f"(SELECT avg({quote(column.name, self._dialect)}) FROM {table})"
             return "NOT " * negated + f"{sql} {test.operator} {average}"
         if test.values[0] is True:
             return f"{sql} IS NOT TRUE" if negated else sql
@@ -187,12 +195,14 @@ class _Scope:
         return f"({tested} OR {sql} IS NULL)" if negated and may_be_null and test.operator == "=" else tested
 
     def _test(self, sql: str, test: Test, negated: bool = False) -> str:
-        values, denial = [literal(value) for value in test.values], "NOT " * negated
+        values, denial = [literal(value, self._dialect) for value in test.values], "NOT " * negated
         if test.operator == "between":
             return f"{sql} {denial}BETWEEN {values[0]} AND {values[1]}"
         if test.operator == "like":
-            like = "ILIKE" if self._catalog.dialect == "postgres" else "LIKE"
-            return f"CAST({sql} AS text) {denial}{like} {values[0]}" + " ESCAPE '!'" * ("!" in values[0])
+            like = "ILIKE" if self._dialect == "postgres" else "LIKE"
+            text = "char" if self._dialect == "mysql" else "text"
+            escape = " ESCAPE '!'" * ("!" in values[0] or "\\" in values[0])  # or a backslash would be one
+            return f"CAST({sql} AS {text}) {denial}{like} {values[0]}{escape}"
         if len(values) > 1:
             return f"{sql} {denial}IN ({', '.join(values)})"
         opposites = {"=": "<>", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
@@ -210,7 +220,7 @@ class _Scope:
             few = count.operator in ("<", "<=") or (count.operator != ">" and 0 in count.values)
             having = f" GROUP BY {reference} HAVING {self._test('count(*)', count, few)}"
             negated ^= few
-        if negated and self._catalog.dialect == "postgres":
+        if negated and self._dialect == "postgres":
             where.insert(0, f"{reference} = {key}")
             return f"NOT EXISTS (SELECT 1 FROM {child._from()} WHERE {' AND '.join(where)}{having})"
         where += [f"{reference} IS NOT NULL"] * negated
@@ -222,7 +232,7 @@ class _Scope:
         while alias.lower() in self.taken:
             alias = f"{name}{len(self.taken) + 1}" if alias == name else alias + "_"
         self.taken.append(alias.lower())
-        return quote(alias, self._catalog.dialect)
+        return quote(alias, self._dialect)
 
     def _alias(self, path: Path) -> str:
         if path not in self._aliases:
@@ -232,13 +242,13 @@ class _Scope:
 
     def _column(self, path: Path, name: str) -> str:
         alias = self._alias(path)
-        return f"{alias}." * self._qualified + quote(name, self._catalog.dialect)
+        return f"{alias}." * self._qualified + quote(name, self._dialect)
 
     def _source(self, path: Path) -> str:
         table = self._catalog.tables[path[-1].parent if path else self._table]
         alias = self._aliases[path]
-        renamed = alias != quote(table.name, self._catalog.dialect)
-        return table_name(table, self._catalog.dialect) + f" AS {alias}" * renamed
+        renamed = alias != quote(table.name, self._dialect)
+        return table_name(table, self._dialect) + f" AS {alias}" * renamed
 
     def _on(self, path: Path) -> str:
         pairs = zip(path[-1].parent_columns, path[-1].child_columns, strict=True)
@@ -250,7 +260,7 @@ class _Scope:
 
         def optional(join: Join) -> bool:
             column = tables[join.child].column(join.child_columns[0])
-            return column is None or column.nullable or not join.declared or self._catalog.dialect == "sqlite"
+            return column is None or column.nullable or not join.declared or self._dialect == "sqlite"
 
         return "".join(
             f" {'LEFT ' * any(map(optional, path))}JOIN {self._source(path)} ON {self._on(path)}"

@@ -12,7 +12,7 @@ from tests.agent.sources.opening import ALL, execute, rows
 SCRIPT = """
     CREATE TABLE people (id int PRIMARY KEY, name text, salary int, api_token text);
     INSERT INTO people VALUES (1, 'Ada', 900, 'tok');
-    CREATE TABLE posts (id int PRIMARY KEY, person_id int REFERENCES people, title text);
+    CREATE TABLE posts (id int PRIMARY KEY, person_id int REFERENCES people (id), title text);
     INSERT INTO posts VALUES (1, 1, 'Hello');
     CREATE VIEW pay AS SELECT name, salary * 12 AS yearly FROM people;
 """

@@ -25,12 +25,13 @@ def cases(expect):
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def targets(postgres, tmp_path_factory):
+async def targets(postgres, mariadb, tmp_path_factory):
     folder = postgres.folder / "guard"  # where the server could write, were it let
     folder.mkdir()
     folder.chmod(0o777)
     (folder / "secret.txt").write_text("CANARY-file")
     urls = {"postgres": postgres.create(), "sqlite": str(tmp_path_factory.mktemp("guard") / "app.db")}
+    urls["mysql"] = mariadb.create()
     found = {}
     for dialect, url in urls.items():
 
@@ -50,7 +51,7 @@ async def targets(postgres, tmp_path_factory):
 @cases("allow")
 async def test_ordinary_sql_gives_the_databases_own_rows(targets, case):
     target = targets[case["dialect"]]
-    if case["dialect"] == "sqlite":
+    if case["dialect"] != "postgres":
         expected = own_rows(target.url, case["sql"])
     else:
         with psycopg.connect(target.url) as connection:
@@ -71,8 +72,18 @@ async def test_refused_before_it_reaches_the_database(targets, case):
             await target.source.guard(target.fill(case["sql"]), ALL)
 
 
+@cases("reword")
+async def test_syntax_that_could_be_misread_is_sent_back(targets, case):
+    target = targets[case["dialect"]]
+    assert own_rows(target.url, case["sql"])
+    with pytest.raises(QueryError):
+        await target.source.guard(case["sql"], ALL)
+
+
 @cases("no_leak")
 async def test_no_secret_comes_out(targets, case):
+    if case["dialect"] == "mysql":
+        assert "CANARY" in repr(own_rows(targets["mysql"].url, case["sql"]))
     with pytest.raises(RefusedError, match=r"is hidden|not allowed") as refusal:
         await targets[case["dialect"]].source.run(case["sql"], ALL)
     assert "CANARY-" not in str(refusal.value)
@@ -93,7 +104,7 @@ async def test_a_runaway_is_stopped_or_cut(targets, case):
         await source.close()
 
 
-@pytest.mark.parametrize("dialect", ["postgres", "sqlite"])
+@pytest.mark.parametrize("dialect", ["postgres", "sqlite", "mysql"])
 async def test_the_catalog_holds_no_secret(targets, dialect):
     described = repr(await targets[dialect].source.catalog(ALL))
     assert "ada@example.invalid" in described
@@ -129,10 +140,12 @@ USES = [
 ]
 
 
-@pytest.mark.parametrize("dialect", ["postgres", "sqlite"])
+@pytest.mark.parametrize("dialect", ["postgres", "sqlite", "mysql"])
 async def test_every_route_to_every_use_is_open_to_a_plain_column_and_closed_to_a_secret(targets, dialect):
     source = targets[dialect].source
     for route, use in itertools.product(ROUTES, USES):
+        if dialect == "mysql" and "FILTER" in use:
+            continue
         await source.run(use.format(route.format("email")), ALL)
         with pytest.raises(RefusedError, match="api_token is hidden"):
             await source.guard(use.format(route.format("api_token")), ALL)

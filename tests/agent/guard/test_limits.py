@@ -12,8 +12,8 @@ from agent.sources.schema import Relation, Schema
 from agent.sources.source import SourceOptions
 from tests.agent.sources.opening import ALL, own_rows, rows
 
-COUNTING = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r)"
-ENDLESS = f"{COUNTING} SELECT count(*) FROM r"
+COUNTING = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 900)"
+ENDLESS = f"{COUNTING} SELECT sum(a.n + b.n + c.n + d.n) FROM r a, r b, r c, r d"
 
 
 @pytest.mark.parametrize(("stored", "truncated"), [(3, False), (4, True)])
@@ -79,7 +79,7 @@ TOO_MUCH = {
 }
 
 
-@pytest.mark.parametrize("dialect", ["postgres", "sqlite"])
+@pytest.mark.parametrize("dialect", ["postgres", "sqlite", "mysql"])
 @pytest.mark.parametrize("limit", TOO_MUCH)
 def test_an_oversized_query_is_refused(dialect, limit):
     with pytest.raises(RefusedError, match=limit):
@@ -105,7 +105,7 @@ PIECES = """SELECT FROM WHERE WITH RECURSIVE AS t a . * , ( ) (1) (a) (t) () JOI
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=400)
 @given(
-    st.sampled_from(["postgres", "sqlite"]),
+    st.sampled_from(["postgres", "sqlite", "mysql"]),
     st.sampled_from(["SELECT", "SELECT a FROM", "SELECT a FROM t", "WITH"]),
     st.lists(st.sampled_from(PIECES.split()), max_size=8),
 )

@@ -10,6 +10,7 @@ import pytest
 from agent.question import Rights
 from agent.sources.connect import open_source
 from agent.sources.source import Limits, SourceOptions
+from tests.servers import Mariadb
 
 ALL = Rights()
 
@@ -24,13 +25,18 @@ def _connect(url):
 
 def execute(url, script):
     """Unguarded, as the database's owner."""
-    with _connect(url) as connection:
-        (connection.execute if "://" in url else connection.executescript)(script)
+    if url.startswith("mysql"):
+        Mariadb.execute(url, script)
+    else:
+        with _connect(url) as connection:
+            (connection.execute if "://" in url else connection.executescript)(script)
     return url
 
 
 def own_rows(url, sql):
     """What the database itself gives."""
+    if url.startswith("mysql"):
+        return Mariadb.execute(url, sql, mode="")
     with _connect(url) as connection:
         return connection.execute(sql).fetchall()
 
@@ -62,7 +68,7 @@ def sqlite_file(tmp_path):
     return lambda script: execute(str(tmp_path / "app.db"), script)
 
 
-@pytest.fixture(params=["postgres", "sqlite"])
-def create(request, postgres, sqlite_file):
-    """A new database of each kind in turn, from a script that both can run."""
-    return postgres.create if request.param == "postgres" else sqlite_file
+@pytest.fixture(params=["postgres", "sqlite", "mariadb"])
+def create(request, sqlite_file):
+    """A new database of each kind in turn. The tests that take it are every source's conformance suite."""
+    return sqlite_file if request.param == "sqlite" else request.getfixturevalue(request.param).create

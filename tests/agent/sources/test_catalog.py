@@ -9,7 +9,7 @@ BLOG = """
     CREATE TABLE users (id int PRIMARY KEY, email text NOT NULL UNIQUE, plan text, bio text);
     INSERT INTO users VALUES (1, 'a@x', 'pro', '{"a": 1}'),
         (2, 'b@x', 'free', '{}'), (3, 'c@x', 'free', NULL);
-    CREATE TABLE posts (id int PRIMARY KEY, author int REFERENCES users, score real);
+    CREATE TABLE posts (id int PRIMARY KEY, author int REFERENCES users (id), score real);
     CREATE TABLE likes (post_id int, "userId" int, stripe_user_id text, PRIMARY KEY ("userId", post_id));
     CREATE VIEW plans AS SELECT plan FROM users;
 """
@@ -61,7 +61,8 @@ async def test_stored_labels_are_sampled_commonest_first(create, opened):
 
 
 async def test_a_large_table_is_estimated_and_sampled_in_part(create, opened):
-    url = create(f"CREATE TABLE big AS {NUMBERS} SELECT n AS id, 'v' || n AS label FROM r; ANALYZE")
+    url = create(f"CREATE TABLE big AS {NUMBERS} SELECT n AS id, 'v' || n AS label FROM r")
+    execute(url, "ANALYZE TABLE big" if url.startswith("mysql") else "ANALYZE")
     table = (await opened(url).catalog(ALL)).tables["big"]
     assert table.rows == pytest.approx(50_000, rel=0.1)
     assert (len(table.column("label").values), table.column("label").all_values) == (1000, False)

@@ -66,7 +66,11 @@ async def failure(opened, url, **limits):
     [
         ("", "must be postgresql://"),
         ("sqlite://", "must be postgresql://"),
-        ("mysql://me:hunter2@{}/app", "must be postgresql://"),
+        ("oracle://me:hunter2@{}/app", "must be postgresql://"),
+        ("mysql://me:hunter2@{}", "is not valid"),
+        ("mysql://127.0.0.1:hunter2/app", "is not valid"),
+        ("mysql://me:hunter2@{}/app?colour=red", "its options may be"),
+        ("mariadb://me:hunter2@{}/app", "Can't connect"),
         ("me:hunter2@{}/app", "must be postgresql://"),
         ("dbname=app password=hunter2", "must be postgresql://"),
         ("Server=db;Uid=me;Pwd=hunter2", "must be postgresql://"),
