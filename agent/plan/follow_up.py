@@ -18,6 +18,8 @@ _OPENERS = (
     "of ",
     "sort ",
     "order by",
+    "by ",
+    "per ",
 )
 _POINTERS = set(
     "else other others instead same one ones such also too he she they them him results result".split()
@@ -79,6 +81,8 @@ def write_out(fragment: Reading, previous: Reading) -> str | None:
         extents = _likes(part, previous, narrows=fragment.has(Cue.THOSE))
         if len(extents) > 1 or (not extents and _means(part, Meaning.TABLE)):
             return None
+        if not extents and _would_replace(part, fragment, previous):
+            return None
         if extents:
             edits[extents[0]] = words
         else:
@@ -100,6 +104,13 @@ def _is_swappable(part: Span, fragment: Reading) -> bool:
         return not fragment.has(Cue.HAVE) or fragment.has(Cue.THOSE)
     opens_so = fragment.text.lower().startswith(_OPENERS[:3])
     return _means(part, Meaning.TABLE) and opens_so and not fragment.has(Cue.THOSE, Cue.THEIR, Cue.HAVE)
+
+
+def _would_replace(part: Span, fragment: Reading, previous: Reading) -> bool:
+    """After "and", a condition stands in for an earlier one, but it isn't clear which."""
+    conditions = (Meaning.VALUE, Meaning.EVENT, Meaning.FILTER)
+    has_one = any(_means(span, *conditions) for span in previous.links)
+    return has_one and _means(part, *conditions) and fragment.text.lower().startswith(_OPENERS[:3])
 
 
 def _likes(part: Span, previous: Reading, narrows: bool) -> list[tuple[int, int]]:
@@ -132,7 +143,11 @@ def _recast(fragment: Reading, previous: Reading) -> dict[tuple[int, int], str] 
     if fragment.has(Cue.COUNT) == bool(counts) or not (fragment.has(Cue.COUNT) or lists):
         return {}
     if counts:
-        return {previous.extent(counts[0]): "list"} if len(counts) == 1 else None
+        return (
+            {previous.extent(counts[0]): "list"}
+            if len(counts) == 1 and not previous.has(*_GROUPINGS)
+            else None
+        )
     first = next((span for span in previous.gist if span.cue not in (*GLUE, Cue.SHOW, Cue.WHO)), None)
     plain_list = (
         first

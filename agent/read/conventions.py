@@ -16,7 +16,7 @@ _ASIDE = stems(
 _PLANS = stems("scheduled planned expected estimated promised")
 _COUNTERS = stems("count views likes downloads plays clicks hits visits stock balance")
 _DELETION = stems("deleted discarded trashed removed")
-_DEPARTURE = stems("terminated termination left churned unsubscribed cancelled deactivated")
+_DEPARTURE = stems("terminated termination left churned unsubscribed cancelled deactivated revoked")
 _MONEY = stems("amount total cents price cost fee revenue paid spent charge salary fare mrr rent")
 _ADDITIVE = stems(
     "amount total cents cost fee revenue mrr spent quantity qty count num number sales bytes size duration "
@@ -39,7 +39,7 @@ _LABELS = (
     "username",
 )
 _FIRMS = stems("company organization account customer client supplier vendor")
-_WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code")
+_WEAK_LABELS = ("number", "no", "reference", "email", "description", "summary", "slug", "code", "url")
 _CODED = re.compile(
     r"(?<![\w-])(-?\d+(?=\s*[=:])|[A-Z]{1,3}(?=\s*[=:])|[A-Z](?= [a-z]+(?:,|$)))"
     r"\s*[=:]?\s*([^\W\d][\w -]*?)\s*(?=[,;.()]|\s-?\w+\s*[=:]|$)"
@@ -162,7 +162,7 @@ def deletion_mark(table: Table) -> Column | None:
 
 def departure(table: Table) -> Column | None:
     """When a person left, or a subscription ended."""
-    is_lasting = holds_people(table) or holds_firms(table) or "subscription" in stems(table.name)
+    is_lasting = holds_people(table) or holds_firms(table) or stems(table.name) & stems("subscription seat")
     ends = [c for c in table.columns if c.kind is Kind.TIME and c.nullable and stems(c.name) & _DEPARTURE]
     return ends[0] if is_lasting and len(ends) == 1 else None
 

@@ -10,6 +10,7 @@ MAX_HOPS = 3
 
 class Paths:
     def __init__(self, catalog: Catalog) -> None:
+        self.tables = catalog.tables
         self.parents: dict[str, list[Join]] = defaultdict(list)
         self.children: dict[str, list[Join]] = defaultdict(list)
         for join in catalog.joins:

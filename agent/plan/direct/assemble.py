@@ -23,10 +23,11 @@ from agent.read import conventions
 from agent.read.cues import Cue
 from agent.read.reading import Reading
 from agent.read.senses import Meaning
-from agent.read.words import is_plural
+from agent.read.words import is_plural, stem, stems
 from agent.sources.catalog import Column, Kind, Table
 
 DEFAULT_TOP = 10
+_UNPAID = stems("paid unpaid")
 
 
 def assemble(draft: Draft, reading: Reading) -> Query:
@@ -299,7 +300,7 @@ class _Assembler:
         if self._draft.windows or self._draft.grain or query.share or words & {"ever", "all", "time"}:
             return False
         columns = [measure.item.sense.column for measure in self._measures]
-        is_count = columns == [None] and not query.group and bool(words & {"do", "work", "currently", "now"})
+        is_count = columns == [None] and bool(words & {"do", "work", "are", "currently", "now"})
         return is_count or any(column and conventions.is_recurring(column) for column in columns)
 
     def _is_lookup(self) -> bool:
@@ -319,6 +320,14 @@ class _Assembler:
             if mark and mark not in asked and not self._is_lookup():
                 test = Test("=", (True,)) if mark.kind is Kind.BOOLEAN else Test("present")
                 found.append(Compare(self._field(mark), test, negated=True))
+        if any(
+            item.negated and item.means(Meaning.EVENT) and stem(item.word) in _UNPAID
+            for item, *_ in draft.conditions
+        ):
+            status, void = conventions.void_states(self._tables[self._root])
+            void = tuple(state for state in void if stems(str(state)) & stems("void voided cancelled draft"))
+            if status and void and status not in asked:  # nobody owes a void bill
+                found.append(Compare(self._field(status), Test("=", void), negated=True))
         end = conventions.departure(self._tables[self._root])
         if end and end not in asked and self._is_of_the_present(query):
             found.append(Compare(self._field(end), Test("happened"), negated=True))

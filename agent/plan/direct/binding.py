@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import islice, product
 
 from agent.plan.direct.item import Item
+from agent.read import conventions
 from agent.read.cues import RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.paths import Paths
-from agent.read.senses import PARTIAL, Meaning, Sense
-from agent.read.words import stem, stems
+from agent.read.senses import LOOSE, PARTIAL, Meaning, Sense
+from agent.read.words import is_plural, stem, stems
 
 TIE = 0.3  # readings whose costs differ by less are equally likely
 _MOST_FORKS = 12
@@ -66,6 +67,13 @@ def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Pa
         cost, anchor = min(
             (_distance(table, sense.table, paths) + 0.4 * (table != governor), table) for table in tables
         )
+        if sense.values and sense.column in conventions.labels(paths.tables[sense.table]):
+            # Many rows don't share a name: in "albums by X", X names whom they belong to.
+            is_many = any(named[at] == sense.table and is_plural(items[at].word) for at in named if at >= 0)
+            is_above = sense.table in paths.upward(anchor)
+            cost = (
+                cost + LOOSE if is_many else min(cost, TIE / 2) if is_above and len(item.senses) > 1 else cost
+            )
         # Every table has a name and an id, so "the name of the shop" is never its owner's.
         is_one_word = item.end - item.start == 1
         borrowed = is_firm and sense.table != governor and is_one_word and stem(item.word) in _UNIVERSAL

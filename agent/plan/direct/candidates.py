@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agent.plan.direct.assemble import assemble
 from agent.plan.direct.binding import TIE, bindings
 from agent.plan.direct.doubtful import reject_doubtful
+from agent.plan.direct.draft import require
 from agent.plan.direct.grammar import parse
 from agent.plan.direct.item import Item
 from agent.plan.direct.phrases import phrasings
@@ -35,12 +36,18 @@ def candidates(reading: Reading) -> list[Candidate]:
             options.append((_cost(bound), bound))
             cheapest = min(cheapest, options[-1][0])
     found: dict[Query, Candidate] = {}
+    meant: dict[tuple[int, int], tuple[float, str]] = {}
     ceiling = cheapest + _STRAIN
     for cost, bound in sorted(options, key=lambda option: option[0]):
         if cost >= ceiling:
             break
         with suppress(NotDirectError):
             draft = parse(bound)
+            for item in draft.mentions:  # a word doesn't come to mean another table because that fits better
+                first_cost, table = meant.setdefault(
+                    (item.start, item.end), (item.sense.cost, item.sense.table)
+                )
+                require(table == item.sense.table or item.sense.cost < first_cost + TIE)
             query = assemble(draft, reading)
             ceiling = min(ceiling, cost + TIE)
             reject_doubtful(query, draft, reading)  # a less likely reading is then no safer

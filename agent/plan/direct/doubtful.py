@@ -31,6 +31,9 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
         named = [*draft.mentions, *(item for item, *_ in draft.conditions if not item.means(Meaning.EVENT))]
         require(not named or any(item.sense.table == query.table for item in named))
         require(query.limit or any(not item.means(Meaning.EVENT) for item, *_ in draft.conditions))
+    if any(item.word == "popular" for item in draft.items):  # by its use, not by how many there are of it
+        is_used = reading.lexicon.paths.children[query.table]
+        require(not is_used or conventions.is_happening(reading.lexicon.catalog.tables[query.table]))
     if Cue.HOW in draft.flags:
         require(query.group or query.cases)
     require(Cue.VERSUS not in draft.flags or query.cases or query.group)
@@ -59,6 +62,9 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
         require(not (sense.role and measure.function == "count") or is_doer(measure.item.word))
         if sense.role and measure.function == "count":  # nor are all couriers on some order
             require(draft.conditions or draft.windows or query.group)
+            require(not any(item.sense.table == sense.table for item, *_ in draft.conditions))
+        if sense.column and measure.function == "count":  # "hard bounces" are not kinds of bounce
+            require(not any(item.sense.column is sense.column for item, *_ in draft.conditions))
         if measure.distinct and not sense.column and sense.table == query.table:  # distinct in what?
             require(not conventions.is_happening(reading.lexicon.catalog.tables[sense.table]))
         if measure.function == "avg" and not draft.rank:  # "per match" is one figure, not one for each
@@ -93,7 +99,9 @@ def _states(query: Query, draft: Draft, reading: Reading) -> None:
     sums = [
         s.field.column for s in query.select if isinstance(s, Aggregate) and s.field and s.function == "sum"
     ]
-    if not was_done and not any(conventions.is_recurring(c) or stems(c.name) == {"day"} for c in sums):
+    if not was_done and not any(
+        conventions.is_recurring(c) or stems(c.name) <= stems("days hours") for c in sums
+    ):
         return
     scopes = [(query.table, query.where), *((c.join.child, c.conditions) for c in _related(query))]
     for table, conditions in scopes:
@@ -108,6 +116,13 @@ def _states(query: Query, draft: Draft, reading: Reading) -> None:
 
 def _relations(query: Query, draft: Draft, reading: Reading) -> None:
     related = _related(query)
+    used = {item.sense.table for item in (*draft.outputs, *draft.groups, *(c[0] for c in draft.conditions))}
+    used |= {measure.item.sense.table for measure in (*draft.measures, draft.key) if measure} | {query.table}
+    for item in draft.mentions:
+        role = item.sense.role
+        require(not (role and (item.negated or item.test)) or role.child == query.table)
+        is_idle = item.sense.table not in used and item is not draft.subject and not related
+        require(not is_idle or item.sense.cost < LOOSE or item.is_verb or role)  # "in person" names no people
     require(len({condition.negated for condition in related}) < 2)  # how far does the "not" reach?
     require(sum(bool(condition.count) for condition in related) < 2)
     require(not (query.distinct and any(condition.negated for condition in related)))
@@ -136,6 +151,8 @@ def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
     for before, item in pairwise((Item(0, 0), *draft.items)):
         if before.means(Meaning.VALUE) and before.sense.table != query.table:
             require(item.word not in ("that", "which", "whose"))  # what follows may be said of it
+        if before.cue is Cue.IS and item.word == "paid" and item.sense.column:  # and may have shipped since
+            require("shipped" not in map(str.lower, item.sense.column.values))
         if before.word == "for" and item.test:  # "pending for over 5 days" is no column of days
             require(stem(item.word) not in _LENGTHS)
         if item.is_condition and item.sense.table not in named:
@@ -158,13 +175,26 @@ def _verbs(query: Query, draft: Draft, reading: Reading) -> None:
             or not any(i.word in ("got", "gets") for i in draft.items)
         )
     for item in (*draft.outputs, *draft.groups, *figures):  # in "what do we pay", "pay" is no column
-        require(not item.start or reading.tokens[item.start - 1].word not in ("we", "i", "they"))
+        require(not item.start or reading.tokens[item.start - 1].word not in ("we", "i", "they", "can"))
+    for before, item, after in zip(draft.items, draft.items[1:], draft.items[2:], strict=False):
+        if before.cue is Cue.MOST and item.is_verb and after.means(Meaning.TABLE):
+            require(Cue.WHO not in draft.flags)  # who wrote the most liked post has not the most likes
+    for item in draft.mentions:
+        role, before = item.sense.role, reading.tokens[item.start - 1].word
+        if role and before in ("we", "was", "were") and not is_doer(item.word) and draft.windows:
+            # When it was "edited" is not when it was made, and whom "we hire" is not who hires.
+            events = (
+                s for span in reading.starting[item.start] for s in span.senses if s.meaning is Meaning.EVENT
+            )
+            require(any(event.table == role.child == query.table for event in events))
     timed = {c.field.column.table for c in query.where if isinstance(c, During)}
     for verb, following in pairwise(item for item in draft.items if item.cue not in GLUE):
         if following.window and verb.senses and verb.is_verb and timed:
             # "Rejected yesterday" is not about when they signed up.
             table = verb.sense.role.child if verb.sense.role else verb.sense.table
             require(table in timed or (table == query.table and not verb.sense.role))
+        if verb.cue is Cue.MOST and following.senses and following.is_verb:
+            require(not following.sense.role)  # the most reported are not those who report
         if following.cue in (Cue.MOST, Cue.FEWEST):  # in "who opens the most", it is no state
             require(verb.is_verb or not verb.means(Meaning.VALUE))
 

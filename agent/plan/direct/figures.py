@@ -37,6 +37,7 @@ def figure(measure: Measure, reading: Reading) -> Measure:
     if measure.function == "count" and not measure.distinct:
         if conventions.is_numeric(column) and not conventions.is_identifier(column):
             require(conventions.is_additive(column) and not conventions.is_money(column))
+            require(not measure.item.is_verb or measure.item.end - measure.item.start > 1)
             return replace(measure, function="sum")
         spans = [span for span in reading.starting[measure.item.start] if span.end == measure.item.end]
         names_rows = any(sense.meaning is Meaning.TABLE for span in spans for sense in span.senses)
@@ -50,7 +51,7 @@ def _of_rows(measure: Measure, reading: Reading) -> Measure:
     before = [token.word for token in reading.tokens[: item.start]]
     adds_up = measure.cue is Cue.SUM and (item.is_verb or "sum" in before or "of" in before)
     if measure.cue is Cue.HOW_MUCH or adds_up:
-        return replace(measure, item=money(item, reading, earned=item.is_verb))
+        return replace(measure, item=money(item, reading, earned=item.is_verb or before[-1:] == ["we"]))
     if measure.cue is Cue.AVG:  # "the average order"
         require(not is_plural(item.word))
         return replace(measure, item=money(item, reading))
@@ -61,6 +62,12 @@ def _of_rows(measure: Measure, reading: Reading) -> Measure:
         return measure
     senses = [sense for span in reading.starting[item.start] for sense in span.senses]
     if not any(s.meaning is Meaning.TABLE and s.table == table.key and s.cost < PARTIAL for s in senses):
+        others = [
+            s for s in senses if s.meaning is Meaning.TABLE and not s.role and s.cost <= LOOSE + PARTIAL
+        ]
+        require(
+            not others or any(sense.table == table.key for sense in others)
+        )  # a kind of row, or that table?
         # Where each row has a quantity, "how many returns" may be the rows or their sum.
         numbers = (c for c in table.columns if conventions.is_numeric(c) and not conventions.coded_values(c))
         require(not any(stems(column.name) <= stems("quantity qty count value") for column in numbers))

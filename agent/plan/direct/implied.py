@@ -96,7 +96,7 @@ def _subject(draft: Draft) -> None:
     """With no table named, a verb can say which: "what was refunded yesterday?"."""
     if draft.subject or draft.outputs or draft.measures or (draft.groups and not draft.mentions):
         return
-    implied = list(draft.mentions)
+    implied = [item for item in draft.mentions if item not in draft.groups]
     if Cue.WHEN in draft.flags:
         implied += [items[0] for items in draft.conditions if items[0].means(Meaning.EVENT)]
     if implied and not (draft.key and draft.key.function):

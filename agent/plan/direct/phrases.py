@@ -93,7 +93,7 @@ class _Phrases:
         )
         is_event = Meaning.EVENT in meanings and (past or not stated)
         names_a_table = any(s.meaning is Meaning.TABLE and s.cost < PARTIAL for s in span.senses)
-        is_timed = self._reading.windows or self._word(0) == "when"
+        is_timed = self._reading.windows or self._word(0) == "when" or self._reading.has(Cue.LATEST)
         for meaning in dict.fromkeys(sense.meaning for sense in span.senses):
             senses = tuple(sense for sense in span.senses if sense.meaning is meaning)
             cost = 0.0
@@ -107,6 +107,8 @@ class _Phrases:
                 cost = LOOSE  # "shipped yesterday" is about when it shipped, whatever its state is now
             elif meaning is Meaning.VALUE and names_a_table and (is_timed or is_plural(words[-1])):
                 cost = LOOSE  # refunds have a table, and with it a time, of their own
+            if meaning is Meaning.VALUE and is_event and self._word(span.start - 1) in ("not", "never"):
+                cost = LOOSE  # what has since moved on to a later state did happen
             if meaning is Meaning.VALUE and words[0] == "no" and self._is_table_at(span.start + 1):
                 cost = LOOSE * 2  # "with no driver" is not the reason no_driver
             word = next((word for word in words if is_past(word)), words[-1])

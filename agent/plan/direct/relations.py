@@ -111,6 +111,8 @@ class Relations:
         require(len(join.child_columns) == 1 and len(counted) < 2)
         # "With a dog but no cat" and "with a dog that is not black" can't be told apart.
         require(not any(need.item.negated for need in needs if need is not first))
+        require(not any(sense.negated for need in needs for sense in need.item.senses))
+        require(not counted or not self._column(join.child, join.child_columns[0]).unique)
         inner = [replace(need, item=Item(need.item.start, need.item.end)) for need in needs]
         conditions = tuple(self.conditions(join.child, inner))
         count = counted[0].item.test if counted else None

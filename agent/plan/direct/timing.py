@@ -8,7 +8,7 @@ from agent.read import conventions
 from agent.read.cues import GLUE, Cue
 from agent.read.reading import Reading
 from agent.read.senses import LOOSE, Meaning
-from agent.read.words import is_past, stem, stems
+from agent.read.words import is_past, name_words, stem, stems
 from agent.sources.catalog import Column, Kind, Table
 
 _OF_ADDING = set("in on at for from via through during over within get got made that who".split())
@@ -37,7 +37,14 @@ class Timing:
         columns = {item.sense.column for item in events} or {*map(self._of_deed, self._draft.mentions)}
         if found := [column for column in columns if column]:
             return only(found)
-        return self._of_state(table) or self._of_rows(table)
+        return self._of_reason(table) or self._of_state(table) or self._of_rows(table)
+
+    def _of_reason(self, table: Table) -> Column | None:
+        """A `cancel_reason` dates from `cancelled_at`."""
+        shown = [item.sense.column for item in (*self._draft.outputs, *self._draft.groups)]
+        topics = [name_words(c.name)[0][:5] for c in shown if c and name_words(c.name)[1:] == ("reason",)]
+        milestones = filter(conventions.is_milestone, table.columns)
+        return next((column for column in milestones if column.name.lower()[:5] in topics), None)
 
     def _of_deed(self, item: Item) -> Column | None:
         """Who "closed" a ticket is in `closed_by`, and when is in `closed_at`."""
@@ -58,7 +65,7 @@ class Timing:
         nouns = [item.start for item in self._draft.mentions]
         for item in states:
             is_said_after = any(start < item.start for start in nouns) and item.start in self._before_window
-            is_deed = is_said_after and (item.is_verb or any(map(_is_verb, labels)))
+            is_deed = is_said_after and (item.is_verb or bool(labels))
             is_noun = item.start in nouns and item.word.endswith(("ions", "als"))  # cancellations, approvals
             require(not (is_deed or is_noun) or stem(item.word) in _OUTCOMES)
         return None

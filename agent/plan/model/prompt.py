@@ -6,8 +6,9 @@ from agent.models.messages import Message, Tool, estimate_tokens
 from agent.plan.model.examples import examples
 from agent.plan.model.schema import pick_tables, write_schema
 from agent.plan.spelling import literal, quote
-from agent.read.reading import Reading
-from agent.read.senses import Meaning
+from agent.read.reading import Reading, Span
+from agent.read.senses import LOOSE, Meaning, Sense
+from agent.read.words import is_past
 from agent.run.clocks import placeholder
 from agent.run.database import Database
 from agent.sources.catalog import Column, Kind, Table
@@ -19,7 +20,7 @@ QUERY_TOOL = Tool(
     "Run one read-only SQL query.",
     {"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]},
 )
-_DIALECTS = {"postgres": "PostgreSQL", "sqlite": "SQLite"}
+_DIALECTS = {"postgres": "PostgreSQL", "sqlite": "SQLite", "mysql": "MySQL"}
 _ROOM_FOR_REPAIRS = 4 * MAX_REPLY_TOKENS
 
 
@@ -44,6 +45,12 @@ async def build_prompt(
     return [Message("system", f"{instructions}\n{schema}"), *turns]
 
 
+def _is_another_word(span: Span, sense: Sense) -> bool:
+    """The owner's synonym, or ours for a table."""
+    is_table = sense.meaning is Meaning.TABLE and not sense.role
+    return sense.cost < 0 or (is_table and sense.cost >= LOOSE and not is_past(span.text))
+
+
 def _hints(reading: Reading, tables: list[Table], database: Database) -> Iterator[str]:
     """What reading the question found: stored values, the owner's terms, and the windows' parameters."""
     dialect, keys = database.catalog.dialect, {table.key for table in tables}
@@ -55,11 +62,11 @@ def _hints(reading: Reading, tables: list[Table], database: Database) -> Iterato
         senses = [sense for sense in span.best() if sense.table in keys]
         if senses and senses[0].sql:
             yield f'-- "{span.text}" means {senses[0].sql} on {senses[0].table}'
-        elif senses and senses[0].cost < 0 and not senses[0].values:
+        elif len(senses) == 1 and not senses[0].values and _is_another_word(span, senses[0]):
             yield f'-- "{span.text}" means {name(senses[0].column) if senses[0].column else senses[0].table}'
         elif senses and all(sense.meaning in (Meaning.VALUE, Meaning.EVENT) for sense in senses):
             tests = [
-                f"{name(s.column)} = {literal(s.values[0])}"
+                f"{name(s.column)} = {literal(s.values[0], dialect)}"
                 for s in senses[:3]
                 if s.column and s.values and s.values != (True,)
             ]

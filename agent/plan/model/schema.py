@@ -115,7 +115,7 @@ def _column(column: Column, lexicon: Lexicon, shown: set[str]) -> str:
     notes = [_note(column.comment), "" if conventions.is_cents(column) else lexicon.unit(column)]
     is_vocabulary = column.repeats and column.all_values and len(column.values) <= _VALUES_SHOWN
     if is_vocabulary and not join and all(len(value) < 25 for value in column.values):
-        notes.append(",".join(map(literal, sorted(column.values))))
+        notes.append(",".join(literal(value, dialect) for value in sorted(column.values)))
     note = "; ".join(filter(None, notes))
     return text + (f" /* {note} */" if note else "")
 

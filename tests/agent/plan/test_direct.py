@@ -142,6 +142,14 @@ async def test_follow_ups_are_written_out_by_code(market_file):
     assert stranger.status is Status.UNSURE
 
 
+async def test_a_name_that_two_tables_hold_is_of_the_owner(tmp_path):
+    sql = """CREATE TABLE bands (id integer PRIMARY KEY, name text); INSERT INTO bands VALUES (1, 'Slow Tide');
+    CREATE TABLE albums (id integer PRIMARY KEY, band_id integer REFERENCES bands (id), title text);
+    INSERT INTO albums VALUES (1, 1, 'Slow Tide'), (2, 1, 'Ebb');"""
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        assert cells(await agent.answer(Question("how many albums does Slow Tide have"))) == [(2,)]
+
+
 async def test_those_who_have_left_are_not_among_how_many_we_have(tmp_path):
     sql = """CREATE TABLE members (id integer PRIMARY KEY, name text, left_on date);
     INSERT INTO members VALUES (1, 'a', NULL), (2, 'b', '2026-01-01'), (3, 'c', '2026-12-31');"""
