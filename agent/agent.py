@@ -24,10 +24,12 @@ from agent.plan.metric import metric_plan
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
 from agent.plan.samples import suggestions
+from agent.plan.saved import Saved, approve, fault_of, saved_as
 from agent.question import MAX_QUESTION_CHARS, Question, Rights
-from agent.read.glossary import NO_GLOSSARY, Glossary
+from agent.read.glossary import NO_GLOSSARY, Example, Glossary
 from agent.read.reading import read
-from agent.run.databases import Databases
+from agent.run.databases import Databases, Taught
+from agent.sources.catalog import Catalog
 from agent.sources.source import Source
 from agent.word.answers import answered, withheld
 from agent.word.summary import Summaries
@@ -44,8 +46,9 @@ class Agent:
         zone: ZoneInfo,
         glossary: Glossary = NO_GLOSSARY,
         clock: Callable[[ZoneInfo], datetime] = datetime.now,
+        taught: Taught | None = None,
     ) -> None:
-        self._databases = Databases(sources, glossary, zone, clock)
+        self._databases = Databases(sources, glossary, zone, clock, taught)
         self._sources = sources
         self._glossary = glossary
         self._models = models
@@ -132,6 +135,42 @@ class Agent:
     async def forget(self, plan: Plan, rights: Rights) -> None:
         database = await self._databases.one(plan.source, rights)
         await self._plans.forget(read(plan.request, database.lexicon, database.now), database)
+
+    async def run_example(self, example: Example, rights: Rights) -> Answer:
+        """Somebody's own query for a question, as it is written, over the question's windows."""
+
+        async def work() -> Answer:
+            database = await self._databases.one(example.source, rights)
+            reading = read(example.question, database.lexicon, database.now)
+            plan = Plan.of(example.sql, reading, database.source.name)
+            return answered(plan, await database.fetch_fresh(plan), database, None)
+
+        return await _boundary(work())
+
+    async def approve(self, example: Example, rights: Rights, ranked_by: int | None = None) -> Saved:
+        """Ready to be kept. Raises if it is not fit for that."""
+        _require_a_question(example.question)
+        return await approve(example, ranked_by, await self._databases.one(example.source, rights))
+
+    async def saved_as(self, question: str, source: str | None) -> list[Example]:
+        database = await self._databases.one(source, Rights())
+        return list(saved_as(read(question, database.lexicon, database.now), database))
+
+    async def faults(self, glossary: Glossary, rights: Rights = Rights()) -> list[str]:
+        """Why any of these terms and examples don't fit the data."""
+        databases = await self._databases.all(rights)
+        faults = await glossary_faults(glossary.model_copy(update={"examples": ()}), databases)
+        for example in glossary.examples:
+            database = await self._databases.one(example.source, rights)
+            if fault := await fault_of(
+                example, read(example.question, database.lexicon, database.now), database
+            ):
+                faults.append(fault)
+        return faults
+
+    async def catalogs(self, rights: Rights) -> dict[str, Catalog]:
+        """What this chat may ask about, by source."""
+        return {database.source.name: database.catalog for database in await self._databases.all(rights)}
 
     async def check_glossary(self) -> None:
         """Raise if an entry names what no source holds. While a source is down, that can't be told."""

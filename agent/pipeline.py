@@ -19,7 +19,7 @@ from agent.plan.model.schema import relevance
 from agent.plan.model.writer import Writer
 from agent.plan.parsed import parse
 from agent.plan.plan import Plan
-from agent.plan.saved import saved_plan
+from agent.plan.saved import broken, saved_plan
 from agent.read.cues import Cue
 from agent.read.reading import Reading, read
 from agent.run.database import Database
@@ -73,8 +73,12 @@ class Pipeline:
     async def _without_a_model(self, readings: Readings) -> Answer | None:
         self.request = next(iter(readings.values())).text
         for database, reading in readings.items():
-            if plan := saved_plan(reading, database):
-                return await self._run(plan, database, Route.SAVED)
+            if plan := await saved_plan(reading, database):
+                try:
+                    return await self._run(plan, database, Route.SAVED)
+                except QueryError as error:
+                    raise broken(str(error), database) from None
+        for database, reading in readings.items():
             if plan := await self.plans.find(reading, database):
                 try:
                     return await self._run(plan, database, Route.CACHED)

@@ -10,6 +10,20 @@ from agent.run.database import Database
 PLAN_TTL_S = 30 * 24 * 3600
 CHOICE_TTL_S = 24 * 3600
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\b1\d{9}(?:\d{3})?\b")
+_LEADS = ("on", "in", "during", "over", "for")
+_NEED_NO_LEAD = (
+    "today",
+    "tonight",
+    "yesterday",
+    "tomorrow",
+    "this",
+    "last",
+    "next",
+    "since",
+    "before",
+    "after",
+)
+_TIMELY = re.compile(r"\b\w*(?:last|this|today|yesterday|prev)\w*")
 
 
 def wording(reading: Reading, *, any_window: bool) -> str:
@@ -17,7 +31,9 @@ def wording(reading: Reading, *, any_window: bool) -> str:
     words = [f'"{token.text}"' if token.quoted else token.word for token in reading.tokens]
     for span in reversed([span for span in reading.spans if span.window] if any_window else []):
         assert span.window
-        words[span.start : span.end] = [f"<{bool(span.window.start)} {bool(span.window.end)}>"]
+        # "On 1 March" is said where "today" would be; but the "in" of "signed in today" is the verb's.
+        led = span.start and words[span.start - 1] in _LEADS and words[span.start] not in _NEED_NO_LEAD
+        words[span.start - bool(led) : span.end] = [f"<{bool(span.window.start)} {bool(span.window.end)}>"]
     return " ".join(words).rstrip("?!. ")
 
 
@@ -25,8 +41,29 @@ def takes_any_window(sql: str, reading: Reading) -> bool:
     """Whether the windows reach the query by its parameters and in no other way."""
     bounds = sum(bool(window.start) + bool(window.end) for window in reading.windows)
     parameters = set(re.findall(r":(?:start|end)\d?\b", sql))
-    aliases_a_phrase = any(stem in sql.lower() for stem in ("last", "this", "today", "yesterday", "prev"))
-    return len(parameters) == bounds and not _DATE.search(sql) and not aliases_a_phrase
+    built_in = _DATE.search(sql) or _aliases_a_phrase(sql, reading) or _divides_by_a_length(sql, reading)
+    return len(parameters) == bounds and not built_in
+
+
+def freezes_a_date(sql: str, reading: Reading) -> bool:
+    """A relative date, written out: right today and wrong tomorrow."""
+    return any(date not in reading.text for date in _DATE.findall(sql))
+
+
+def _aliases_a_phrase(sql: str, reading: Reading) -> bool:
+    """As `AS last_week` does, and a column named `last_login` does not."""
+    tables = reading.lexicon.catalog.tables.values()
+    return any(
+        not any(table.name.lower() == word or table.column(word) for table in tables)
+        for word in set(_TIMELY.findall(sql.lower().replace("nulls last", "")))
+    )
+
+
+def _divides_by_a_length(sql: str, reading: Reading) -> bool:
+    """As a daily average over a week does, by 7."""
+    hours = [(w.end - w.start).total_seconds() / 3600 for w in reading.windows if w.start and w.end]
+    lengths = {round(length / unit) for length in hours for unit in (1, 24, 168, 730)}
+    return any(int(divisor) in lengths for divisor in re.findall(r"/ *(\d+)", sql))
 
 
 class Plans:
@@ -42,8 +79,8 @@ class Plans:
         return None
 
     async def keep(self, sql: str, reading: Reading, database: Database) -> None:
-        if any(date not in reading.text for date in _DATE.findall(sql)):
-            return  # a relative date, frozen: right today and wrong tomorrow
+        if freezes_a_date(sql, reading):
+            return
         keys = self._keys(reading, database)
         await self._cache.set(keys[-1] if takes_any_window(sql, reading) else keys[0], sql, PLAN_TTL_S)
 
@@ -57,4 +94,5 @@ class Plans:
 
     def _keys(self, reading: Reading, database: Database) -> list[str]:
         wordings = dict.fromkeys(wording(reading, any_window=any_window) for any_window in (False, True))
-        return [database.key("plan", self._context, text) for text in wordings]
+        terms = database.lexicon.glossary.model_dump_json(exclude={"examples"})  # with those taught since
+        return [database.key("plan", self._context, terms, text) for text in wordings]

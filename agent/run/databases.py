@@ -6,18 +6,24 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import Protocol
 from zoneinfo import ZoneInfo
 
 from agent.cache.shared_work import SharedWork
 from agent.errors import RefusedError, UnavailableError
 from agent.question import Rights
-from agent.read.glossary import Glossary
+from agent.read.glossary import NO_GLOSSARY, Glossary
 from agent.read.lexicon import Lexicon
 from agent.run.clocks import Zones
 from agent.run.database import Database
 from agent.sources.source import Source
 
 log = logging.getLogger(__name__)
+
+
+class Taught(Protocol):
+    async def glossary(self) -> Glossary:
+        """What admins have added to the owner's glossary. The same object until that changes."""
 
 
 class Databases:
@@ -27,9 +33,12 @@ class Databases:
         glossary: Glossary,
         zone: ZoneInfo,
         clock: Callable[[ZoneInfo], datetime],
+        taught: Taught | None = None,
     ) -> None:
         self._sources = sources
-        self._glossary = glossary
+        self._written = self._glossary = glossary
+        self._taught = taught
+        self._added = NO_GLOSSARY
         self._zone = zone
         self._clock = clock
         self._lexicons: dict[tuple[str, Rights], Lexicon] = {}
@@ -69,12 +78,26 @@ class Databases:
         return allowed
 
     async def _open(self, source: Source, rights: Rights) -> Database:
-        catalog = await source.catalog(rights)
+        catalog, glossary = await source.catalog(rights), await self._current_glossary()
         lexicon = self._lexicons.get((source.name, rights))
-        if lexicon is None or lexicon.catalog is not catalog:
-            build = partial(asyncio.to_thread, Lexicon, catalog, self._glossary)
-            lexicon = self._lexicons[source.name, rights] = await self._building.run(str(id(catalog)), build)
+        if lexicon is None or lexicon.catalog is not catalog or lexicon.glossary is not glossary:
+            build = partial(asyncio.to_thread, Lexicon, catalog, glossary)
+            lexicon = await self._building.run(f"{id(catalog)} {id(glossary)}", build)
+            self._lexicons[source.name, rights] = lexicon
         return self._database(source, rights, lexicon)
+
+    async def _current_glossary(self) -> Glossary:
+        """A taught question outranks a written one, as it is the later word."""
+        if self._taught and (added := await self._taught.glossary()) is not self._added:
+            written = self._written
+            joined = {
+                "synonyms": added.synonyms | written.synonyms,
+                "filters": added.filters | written.filters,
+                "measures": added.measures | written.measures,
+                "examples": (*added.examples, *written.examples),
+            }
+            self._added, self._glossary = added, written.model_copy(update=joined)
+        return self._glossary
 
     def _database(self, source: Source, rights: Rights, lexicon: Lexicon) -> Database:
         zones = Zones(self._zone, ZoneInfo(source.options.naive_timezone))
