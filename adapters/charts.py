@@ -18,6 +18,7 @@ MAX_BARS = 20
 MAX_POINTS = 1000
 MAX_SERIES = 6
 _LABEL_CHARS = 80
+_ID = re.compile(r"(?i:^id|_id)$|[a-z]I[dD]$")
 
 _GRAINS = {  # each one's step, and how its periods are named
     "year": (relativedelta(years=1), "{0:%Y}"),
@@ -47,14 +48,20 @@ class Chart:
     over_time: bool  # or else a ranking
 
 
-def chart_of(result: Result, title: str, note: str = "", span: Span | None = None) -> Chart | None:
-    """None unless the rows are labels with numbers. Periods with no row, out to `span`, show as zero."""
+def chart_of(
+    result: Result, title: str, note: str = "", span: Span | None = None, *, picked: bool = False
+) -> Chart | None:
+    """None unless the rows are labels with numbers.
+
+    Periods with no row, out to `span`, show as zero, unless the query `picked` some and left others out.
+    """
     rows = result.rows
     figures = [n for n in range(1, len(result.columns)) if _holds_numbers(rows, n)]
+    figures = [n for n in figures if not _ID.search(result.columns[n])]
     if not figures:
         return None
     moments = [moment for row in rows if (moment := _as_moment(row[0]))]
-    if len(moments) == len(rows) and not _is_ranked(moments, [row[figures[0]] for row in rows]):
+    if len(moments) == len(rows) and not (picked or _is_ranked(moments, [row[figures[0]] for row in rows])):
         # Cut rows are not empty periods, so they get no chart.
         trend = None if result.truncated else _trend(result, moments, figures, span)
         return trend and Chart(title, note, *trend, over_time=True)

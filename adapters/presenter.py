@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable
 
+from adapters.buttons import choices_fit_buttons
 from adapters.messages import Offer, Part, Reply, Stage, Style
-from adapters.tables import clip, draw_table, units
+from adapters.tables import clip, draw_for_phone, units
 from adapters.values import printable
-from agent.answer import Answer, Event, Progress, Status, Summary
+from agent.answer import Answer, Event, Progress, Result, Status, Summary
 
-RUN_GUESS = Offer("guess", "run my best guess anyway")
-SHOW_GUESS = Offer("sql", "see its query")
+RUN_GUESS = Offer("guess", "run my best guess anyway", "Run the best guess")
+SHOW_GUESS = Offer("sql", "see its query", "Show SQL")
 
-# In UTF-16 units. Together they leave a table at least a quarter of the smallest message.
+# In UTF-16 units. Together they leave a table at least a sixth of the smallest message.
+_ASKED_ROOM = 300
 _CAPTION_ROOM = 500
 _NOTE_ROOM = 600
 _NEXT_STEPS_ROOM = 1000
 _SPARE_ROOM = 100  # for line breaks, and the sentence on what was cut
+_TABLE_ROOM = 1900  # the same on every platform
 
 # A page fits every platform, with room to spare for a line more.
 _PAGE_ROOM = 2800
@@ -38,32 +41,40 @@ def present(event: Event) -> Reply:
             )
 
 
-def next_steps(reply: Reply, prefix: str) -> str:
-    """The numbered choices and the offers. `prefix` is what this platform wants before a command."""
+def next_steps(reply: Reply, prefix: str, *, buttons: bool) -> str:
+    """The choices and offers that no button shows. `prefix` is what this platform wants before a command."""
     lines = [f"{number}. {choice}" for number, choice in enumerate(reply.choices, 1)]
-    if reply.choices:
-        # `/1` would be a command on Telegram, where a bare number is enough.
-        example = f"{prefix}1" if prefix.endswith(" ") else "1"
-        lines.append(f"Send a number, like {example}, to pick one.")
-    lines += [f"Send {prefix}{offer.command} to {offer.effect}." for offer in reply.offers]
+    if buttons and choices_fit_buttons(reply):
+        lines = []
+    elif reply.choices and not buttons:
+        lines.append("Send a number, like 1, to pick one.")
+    typed = [offer for offer in reply.offers if offer.effect and not (buttons and offer.label)]
+    lines += [f"Send {prefix}{offer.command} to {offer.effect}." for offer in typed]
     return printable("\n".join(lines))
+
+
+def is_cut(result: Result) -> bool:
+    """Whether a chat message leaves out any of its rows or columns."""
+    return result.truncated or bool(draw_for_phone(result, _TABLE_ROOM)[1])
 
 
 def lay_out(reply: Reply, room: int, prefix: str) -> list[Part]:
     """The parts of one chat message, none empty, within `room` UTF-16 units in all."""
     if reply.page:
         return list(reply.page)
+    asked = clip(printable(reply.asked), _ASKED_ROOM)
     note = clip(printable(reply.note), _NOTE_ROOM)
-    steps = clip(next_steps(reply, prefix), _NEXT_STEPS_ROOM)
-    room -= units(note) + units(steps) + _SPARE_ROOM
+    steps = clip(next_steps(reply, prefix, buttons=True), _NEXT_STEPS_ROOM)
+    room -= units(asked) + units(note) + units(steps) + _SPARE_ROOM
     text = clip(printable(reply.text), _CAPTION_ROOM if reply.table or reply.code else room)
     room -= units(text)
     if reply.table:
-        code, cut = draw_table(reply.table, room)
+        code, cut = draw_for_phone(reply.table, min(room, _TABLE_ROOM))
     else:
         code = clip(printable(reply.code), room)
         cut = "Cut to fit one message." if code != printable(reply.code) else ""
     parts = [
+        (Style.NOTE, asked),
         (Style.TEXT, text),
         (Style.CODE, code),
         (Style.NOTE, cut),

@@ -8,7 +8,10 @@ from adapters.values import as_cell, is_number
 from agent.answer import Result
 
 MAX_ROWS = 30
-LINE_WIDTH = 64  # text columns shrink towards this
+LINE_WIDTH = 40  # about what a phone shows; text columns shrink towards it
+WIDEST_TABLE = 56  # past this, a phone would wrap each line into a tangle
+MAX_RECORDS = 10
+MAX_FIELDS = 12
 MIN_TEXT_WIDTH = 20
 MAX_CELL_CHARS = 64
 MAX_LISTED_COLUMNS = 6
@@ -52,6 +55,25 @@ def draw_table(result: Result, room: int, line_width: int = LINE_WIDTH) -> tuple
     while height > 1 and units(_draw(columns, height)) > room:
         height -= 1
     return _draw(columns, height), _left_out(result, height, len(columns))
+
+
+def draw_for_phone(result: Result, room: int) -> tuple[str, str]:
+    """A table if its lines are short enough, or else each row as a record, with a line for each column."""
+    table, cut = draw_table(result, room)
+    if max(map(cell_len, table.split("\n"))) <= WIDEST_TABLE:
+        return table, cut
+    names = [clip(as_cell(name), MIN_TEXT_WIDTH) for name in result.columns[:MAX_FIELDS]]
+    width = max(map(cell_len, names))
+    records = [
+        [
+            f"{set_cell_size(name, width)}{GAP}{clip(as_cell(value), MAX_CELL_CHARS)}".rstrip()
+            for name, value in zip(names, row, strict=False)
+        ]
+        for row in result.rows[:MAX_RECORDS]
+    ]
+    while units(text := "\n\n".join(map("\n".join, records))) > room:
+        records = records[:-1] or [records[0][:-1]]
+    return text, _left_out(result, len(records), len(records[0]))
 
 
 def list_rows(result: Result) -> tuple[str, str]:

@@ -39,7 +39,7 @@ class Terminal:
             self._show_table(reply.table)
         self.say(reply.code, "cyan")
         self.say(reply.note, "dim")
-        self.say(next_steps(reply, prefix=""))
+        self.say(next_steps(reply, prefix="", buttons=False))
 
     @contextmanager
     def waiting(self) -> Iterator[Send]:

@@ -12,7 +12,8 @@ from agent.errors import RowcallError
 from agent.models.client import Models
 from agent.question import Rights
 from agent.read.glossary import Glossary
-from bot.commands import Commands
+from bot.commands.dispatch import Commands
+from bot.commands.turn import Turn
 from bot.demo.database import DESCRIPTION, build_demo
 from bot.demo.digest import demo_digest
 from bot.settings import Settings
@@ -24,7 +25,9 @@ async def run_demo(settings: Settings, *, use_models: bool) -> None:
         file = Path(folder, "blog.sqlite")
         build_demo(file)
         Terminal().say(f"{DESCRIPTION}. All of it is made up.", "bold")
-        demo = settings.on_database(str(file), DESCRIPTION).model_copy(update={"glossary": Glossary()})
+        demo = settings.on_database(str(file), DESCRIPTION).model_copy(
+            update={"glossary": Glossary(), "store_url": None}
+        )
         async with open_services(demo, use_models=False) as services:
             print()
             for page in await demo_digest(make_reporter(demo, services), demo.timezone):
@@ -40,7 +43,7 @@ async def run_chat(settings: Settings, *, use_models: bool) -> None:
     async def say(text: str) -> None:
         with terminal.waiting() as send:
             incoming = Incoming("terminal", chat, user="owner", text=text)
-            finished = await unless_interrupted(commands.respond(incoming, Rights(), send))
+            finished = await unless_interrupted(commands.respond(Turn(incoming, chat, Rights(), False, send)))
         if not finished:
             terminal.say("Cancelled.", "dim")
         print()

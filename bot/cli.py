@@ -1,9 +1,11 @@
 """The command line. Each command imports its own body, so that none pays for another's libraries."""
 
 import asyncio
+import json
 import logging
 import sys
 from collections.abc import Coroutine
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -26,6 +28,8 @@ app = typer.Typer(
 
 digest = typer.Typer(help="List, preview and send digests and alerts.", no_args_is_help=True)
 app.add_typer(digest, name="digest")
+taught = typer.Typer(help="List, export and import saved questions and terms.", no_args_is_help=True)
+app.add_typer(taught, name="taught")
 
 Config = Annotated[Path | None, Option(metavar="FILE", help="The settings, if not ./rowcall.toml.")]
 Database = Annotated[
@@ -113,12 +117,74 @@ def evaluate(
 
 
 @app.command()
-def serve(db: Database = None, config: Config = None) -> None:
+def serve(
+    db: Database = None,
+    config: Config = None,
+    take_over: Annotated[
+        bool, Option("--take-over", help="Use a store that looks like another bot's.")
+    ] = False,
+) -> None:
     """Answer in Slack and Telegram, and send digests and alerts, until stopped."""
     from bot.serve import run_server
 
     start_logging(server=True)
-    _run(run_server(_settings(config, db)))
+    _run(run_server(_settings(config, db), take_over=take_over))
+
+
+@app.command()
+def manifest(
+    command: Annotated[str, Option(metavar="/NAME", help="The slash command, as in slack.command.")] = "/ask",
+) -> None:
+    """Print the manifest to make the Slack app from."""
+    text = files("adapters.slack").joinpath("manifest.json").read_text(encoding="utf-8")
+    print(text.replace('"/ask"', json.dumps("/" + command.lower().removeprefix("/"))), end="")
+
+
+@app.command()
+def log(
+    db: Database = None,
+    config: Config = None,
+    last: Annotated[int, Option(min=1, max=10**9, metavar="N", help="How many entries to show.")] = 50,
+    user: Annotated[str | None, Option(metavar="ID", help="Only this person's.")] = None,
+    chat: Annotated[str | None, Option(metavar="ID", help="Only this chat's.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+) -> None:
+    """Show who asked what in Slack and Telegram, and how it went."""
+    from bot.audit_cli import show_log
+
+    _run(show_log(_settings(config, db), last, user, chat, as_json=as_json))
+
+
+@taught.command("list")
+def list_lessons(db: Database = None, config: Config = None) -> None:
+    """Show each one, and whether a change of the schema has broken it."""
+    from bot.teaching import cli
+
+    _run(cli.list_lessons(_settings(config, db)))
+
+
+@taught.command("export")
+def export_lessons(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", show_default=False)] = None,
+    db: Database = None,
+    config: Config = None,
+) -> None:
+    """Write them as TOML, to a file or to standard output."""
+    from bot.teaching import cli
+
+    _run(cli.export_lessons(_settings(config, db), file))
+
+
+@taught.command("import")
+def import_lessons(
+    file: Annotated[Path, Argument(metavar="FILE", show_default=False)],
+    db: Database = None,
+    config: Config = None,
+) -> None:
+    """Add those of a file, once each is found to fit the data."""
+    from bot.teaching import cli
+
+    _run(cli.import_lessons(_settings(config, db), file))
 
 
 @digest.command("list")

@@ -4,6 +4,8 @@ import asyncio
 
 from adapters.messages import Handler, Incoming, Reply, Send, Stage
 
+_APOLOGY = "I was stopped before I could answer: please ask again shortly."
+
 
 class Closing:
     """Wraps a handler. After `begin`, each question in hand gets a last moment, then an apology."""
@@ -21,10 +23,11 @@ class Closing:
     async def handle(self, incoming: Incoming, send: Send) -> None:
         answered = False
 
-        async def send_and_note(reply: Reply) -> None:
+        async def send_and_note(reply: Reply) -> str | None:
             nonlocal answered
-            await send(reply)
-            answered |= reply.stage is Stage.ANSWER
+            message = await send(reply)
+            answered |= reply.stage is not Stage.PROGRESS
+            return message
 
         timeout = asyncio.timeout_at(self._deadline)
         try:
@@ -32,8 +35,7 @@ class Closing:
                 self._in_hand.add(timeout)
                 await self._handler(incoming, send_and_note)
         except TimeoutError:
-            pass
+            if not answered and not incoming.overheard:
+                await send(Reply(_APOLOGY, stage=Stage.NOTICE))
         finally:
             self._in_hand.discard(timeout)
-        if not answered:
-            await send(Reply("I was stopped before I could answer: please ask again shortly.", private=True))

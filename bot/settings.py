@@ -3,6 +3,8 @@
 import os
 import re
 import tomllib
+from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -13,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     HttpUrl,
+    PrivateAttr,
     SecretStr,
     ValidationError,
     ValidationInfo,
@@ -36,6 +39,7 @@ from bot.mistakes import ENV_PREFIX, check_variables, explain
 from digests.definition import AlertOptions, DigestOptions, Name
 
 DEFAULT_FILE = Path("rowcall.toml")
+_STAND_INS = ("1087968824", "136817688", "777000")
 
 
 def _token(pattern: str, advice: str) -> AfterValidator:
@@ -55,6 +59,8 @@ def _read_ids(ids: object) -> list[str]:
 def _check_id(one: str) -> str:
     if not re.fullmatch(r"-?\d+|[A-Z][A-Z0-9]+", one):
         raise ValueError("list ids, not names; the bot tells a stranger which id to give you")
+    if one in _STAND_INS:
+        raise ValueError(f"{one} is shared by everyone who is anonymous in Telegram; allow the chat instead")
     return one
 
 
@@ -78,17 +84,36 @@ class AccessOptions(Options):
     users: Ids = ()
     chats: Ids = ()
     admins: Ids = ()
+    messages_per_minute: int = Field(default=30, ge=0, le=600)
+    log_days: int = Field(default=90, ge=1, le=36_500)
+
+
+class RightsOptions(Options):
+    chats: Ids
+    sources: tuple[str, ...] | None = None
+    tables: tuple[str, ...] | None = None
+    hide_columns: tuple[str, ...] = ()
+
+
+def _check_command(name: str) -> str:
+    if not re.fullmatch(r"/?[\w-]{1,31}", name):
+        raise ValueError("give one word, such as /ask")
+    return "/" + name.lower().removeprefix("/")
 
 
 class SlackOptions(Options):
     bot_token: Annotated[SecretStr, _token(r"xoxb-[\w-]+", "use the bot token, which starts with xoxb-")]
     app_token: Annotated[SecretStr, _token(r"xapp-[\w-]+", "use an app-level token, which starts with xapp-")]
+    command: Annotated[str, AfterValidator(_check_command)] = "/ask"
     api_url: HttpUrl = HttpUrl("https://slack.com/api")
 
 
 class TelegramOptions(Options):
     token: Annotated[SecretStr, _token(r"\d+:[\w-]+", "copy the whole token from @BotFather, digits first")]
     api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+    webhook_url: HttpUrl | None = None
+    webhook_host: str = "127.0.0.1"
+    webhook_port: int = Field(default=8081, ge=1, le=65535)
 
 
 class GotifyOptions(Options):
@@ -115,11 +140,32 @@ class Settings(BaseSettings):
     models: ModelOptions = Field(default_factory=dict)  # type: ignore[assignment]  # reads OLLAMA_HOST late
     glossary: Glossary = Glossary()
     access: AccessOptions = AccessOptions()
+    rights: dict[str, RightsOptions] = {}
     slack: SlackOptions | None = None
     telegram: TelegramOptions | None = None
     gotify: dict[str, GotifyOptions] = {}
     digests: dict[Name, DigestOptions] = {}
     alerts: dict[Name, AlertOptions] = {}
+    _file: Path = PrivateAttr(default=DEFAULT_FILE)
+
+    @property
+    def file(self) -> Path:
+        """That these were read from, or would have been."""
+        return self._file.resolve()
+
+    @field_validator("rights")
+    @classmethod
+    def _rights_are_clear(
+        cls, rights: dict[str, RightsOptions], info: ValidationInfo
+    ) -> dict[str, RightsOptions]:
+        chats = Counter(chat for options in rights.values() for chat in set(options.chats))
+        if twice := [chat for chat, count in chats.items() if count > 1]:
+            raise ValueError(f"{twice[0]} is in two of its tables; keep it in one")
+        sources = [name.lower() for name in info.data.get("sources", ())]
+        for pattern in (pattern for options in rights.values() for pattern in options.sources or ()):
+            if sources and not any(fnmatchcase(name, pattern.lower()) for name in sources):
+                raise ValueError(f"there is no source {pattern}; name one of {', '.join(sources)}")
+        return rights
 
     @field_validator("alerts")
     @classmethod
@@ -154,9 +200,10 @@ def load_settings(file: Path | None = None) -> Settings:
     """A file that was asked for must exist; the default one need not."""
     _load_dotenv()
     check_variables(os.environ, Settings)
-    written = _read_toml(file or DEFAULT_FILE) if file or DEFAULT_FILE.exists() else {}
+    is_written = file or DEFAULT_FILE.exists()
+    written = read_toml(file or DEFAULT_FILE, "Give its path with --config.") if is_written else {}
     try:
-        return Settings(**written)
+        settings = Settings(**written)
     except ValidationError as error:
         raise RowcallError(explain(error, Settings)) from None
     except SettingsError as error:
@@ -165,6 +212,8 @@ def load_settings(file: Path | None = None) -> Settings:
             f"Can't read a {ENV_PREFIX}{group} variable: name one setting, with __ between the parts,"
             ' and write a list as ["a", "b"].'
         ) from None
+    settings._file = file or DEFAULT_FILE
+    return settings
 
 
 def _load_dotenv() -> None:
@@ -176,11 +225,11 @@ def _load_dotenv() -> None:
         raise RowcallError("Can't read .env: save it as UTF-8.") from None
 
 
-def _read_toml(file: Path) -> dict[str, Any]:
+def read_toml(file: Path, if_unreadable: str) -> dict[str, Any]:
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise RowcallError(f"Can't read {file}: {error.strerror}. Give its path with --config.") from None
+        raise RowcallError(f"Can't read {file}: {error.strerror}. {if_unreadable}") from None
     except UnicodeDecodeError:
         raise RowcallError(f"Can't read {file}: save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

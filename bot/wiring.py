@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -17,13 +17,24 @@ from agent.errors import RowcallError
 from agent.models.client import Models
 from agent.question import Rights
 from agent.read.glossary import NO_GLOSSARY
+from agent.run.databases import Taught
 from agent.sources.connect import open_source
 from agent.sources.source import Source
 from bot.settings import Settings
+from bot.store.identity import Identity
+from bot.store.peek import peek_at_lessons
+from bot.teaching.lessons import Snapshot
+from bot.teaching.notebook import Notebook
 
 if TYPE_CHECKING:
+    from bot.door import Door
+    from bot.store.database import Database
     from digests.book import Book
     from digests.reporter import Reporter
+
+
+Clock = Callable[[], datetime]
+_NOW = partial(datetime.now, UTC)
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class Services:
     sources: list[Source]
     models: Models
     cache: Cache
+    taught: Taught
     agent_in: Callable[[ZoneInfo], Agent]  # for a digest, which may have its own time zone
 
     async def source_problems(self) -> list[str]:
@@ -39,13 +51,20 @@ class Services:
         return [problem for problem in await asyncio.gather(*map(_problem, self.sources)) if problem]
 
 
+@dataclass(frozen=True)
+class Bot:
+    services: Services
+    book: "Book"
+    door: "Door"
+
+
 @asynccontextmanager
-async def open_services(settings: Settings, *, use_models: bool = True) -> AsyncIterator[Services]:
+async def open_services(
+    settings: Settings, *, use_models: bool = True, taught: Taught | None = None
+) -> AsyncIterator[Services]:
     """Nothing connects until it is used, or there is a glossary to check."""
-    if not settings.sources:
-        raise RowcallError(
-            "No database is set: give --db URL, or add [sources.NAME] with its `url` to rowcall.toml."
-        )
+    _require_a_source(settings)
+    taught = taught or Snapshot(await asyncio.to_thread(peek_at_lessons, settings))
     async with AsyncExitStack() as stack:
 
         def sources_in(zone: ZoneInfo) -> list[Source]:
@@ -57,7 +76,9 @@ async def open_services(settings: Settings, *, use_models: bool = True) -> Async
         def agent_in(zone: ZoneInfo) -> Agent:
             """With connections of its own, since a session's zone decides where its days begin."""
             if zone.key not in agents:
-                agents[zone.key] = Agent(sources_in(zone), None, cache, zone, settings.glossary)
+                agents[zone.key] = Agent(
+                    sources_in(zone), None, cache, zone, settings.glossary, taught=taught
+                )
             return agents[zone.key]
 
         sources = sources_in(settings.timezone)
@@ -65,27 +86,84 @@ async def open_services(settings: Settings, *, use_models: bool = True) -> Async
         stack.push_async_callback(cache.close)
         models = Models(settings.models)
         stack.push_async_callback(models.close)
-        agent = Agent(sources, models if use_models else None, cache, settings.timezone, settings.glossary)
+        agent = Agent(
+            sources,
+            models if use_models else None,
+            cache,
+            settings.timezone,
+            settings.glossary,
+            taught=taught,
+        )
         agents = {settings.timezone.key: agent}
         if settings.glossary != NO_GLOSSARY:
             await agent.check_glossary()
-        yield Services(agent, sources, models, cache, agent_in)
+        yield Services(agent, sources, models, cache, taught, agent_in)
+
+
+@asynccontextmanager
+async def open_bot(
+    settings: Settings, *, use_models: bool = True, take_over: bool = False, clock: Clock = _NOW
+) -> AsyncIterator[Bot]:
+    """All that a server needs, but for its listeners."""
+    from bot.access import Access
+    from bot.audit import AuditLog
+    from bot.commands.digests import Digests
+    from bot.commands.dispatch import Commands
+    from bot.door import Door
+    from bot.store.audit import AuditStore
+    from bot.store.digests import DigestStore
+
+    async with AsyncExitStack() as stack:
+        store = await stack.enter_async_context(open_store(settings, serving=True, take_over=take_over))
+        notebook = await open_notebook(settings, store)
+        services = await stack.enter_async_context(
+            open_services(settings, use_models=use_models, taught=notebook)
+        )
+        book = await stack.enter_async_context(open_book(settings, services, clock, store))
+        audit = AuditLog(AuditStore(store), settings.access.log_days)
+        stack.push_async_callback(audit.close)
+        for chore in (audit.keep_writing(), audit.keep_pruning(), notebook.keep_current()):
+            stack.push_async_callback(_stop, asyncio.create_task(chore))
+        commands = Commands(services.agent, services.cache, notebook, Digests(book), book.tell_admins)
+        access, rate = Access(settings, DigestStore(store)), settings.access.messages_per_minute
+        yield Bot(services, book, Door(access, commands, services.cache, audit, rate))
+
+
+@asynccontextmanager
+async def open_store(
+    settings: Settings, *, serving: bool = False, take_over: bool = False
+) -> AsyncIterator["Database"]:
+    """Its libraries are imported here, so that `ask` loads none."""
+    from bot.store.database import open_database
+    from bot.store.owner import claim
+
+    _require_a_source(settings)
+    url = settings.store_url.get_secret_value() if settings.store_url else None
+    async with open_database(url, settings.data_dir) as store:
+        await claim(store, Identity.of(settings), serving=serving, take_over=take_over)
+        yield store
+
+
+async def open_notebook(settings: Settings, store: "Database") -> Notebook:
+    from bot.store.lessons import LessonStore
+
+    notebook = Notebook(LessonStore(store), settings.glossary)
+    await notebook.lessons()
+    return notebook
 
 
 @asynccontextmanager
 async def open_book(
-    settings: Settings, services: Services, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    settings: Settings, services: Services, clock: Clock = _NOW, database: "Database | None" = None
 ) -> AsyncIterator["Book"]:
-    """The digests and alerts, on the store. Its libraries are imported here, so that `ask` loads none."""
+    """The digests and alerts, on the store, which is opened unless it is given."""
     from bot.access import destination_rights
-    from bot.store.database import open_database
     from bot.store.digests import DigestStore
     from digests.book import Book
     from digests.chats import Chats
 
     async with AsyncExitStack() as stack:
-        url = settings.store_url.get_secret_value() if settings.store_url else None
-        store = DigestStore(await stack.enter_async_context(open_database(url, settings.data_dir)))
+        store = DigestStore(database or await stack.enter_async_context(open_store(settings)))
         senders = dict(_senders(settings))
         for sender in senders.values():
             stack.push_async_callback(sender.close)
@@ -99,8 +177,13 @@ async def open_book(
 def make_reporter(settings: Settings, services: Services) -> "Reporter":
     from digests.reporter import Reporter
 
-    vocabulary = settings.glossary.model_dump_json() + repr(sorted(settings.sources))
-    return Reporter(services.agent_in, list(settings.sources), sha256(vocabulary.encode()).hexdigest())
+    written = settings.glossary.model_dump_json() + repr(sorted(settings.sources))
+
+    async def vocabulary() -> str:
+        terms = (await services.taught.glossary()).model_dump_json(exclude={"examples"})
+        return sha256((written + terms).encode()).hexdigest()
+
+    return Reporter(services.agent_in, list(settings.sources), vocabulary)
 
 
 def _senders(settings: Settings) -> Iterator[tuple[str, Sender]]:
@@ -120,6 +203,19 @@ def _senders(settings: Settings) -> Iterator[tuple[str, Sender]]:
             for name, options in settings.gotify.items()
         }
         yield "gotify", GotifySender(applications)
+
+
+def _require_a_source(settings: Settings) -> None:
+    if not settings.sources:
+        raise RowcallError(
+            "No database is set: give --db URL, or add [sources.NAME] with its `url` to rowcall.toml."
+        )
+
+
+async def _stop(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task
 
 
 async def _problem(source: Source) -> str | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,7 +18,7 @@ from agent.question import Rights
 from digests import alerts
 from digests.chats import Chats, medium_of
 from digests.courier import Courier
-from digests.definition import AlertOptions, Definition
+from digests.definition import MAX_METRICS, AlertOptions, Definition, DigestOptions, Metric
 from digests.listing import describe
 from digests.records import Delivery, Digest, Memory, State, Store
 from digests.reporter import Reporter
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 
 OUTBOX_KEPT = timedelta(days=90)
 SEND_WAIT_S = 5
+FIRST_SCHEDULE = "08:00"
 
 
 class Book:
@@ -84,16 +86,42 @@ class Book:
         if name in self._written or await self._store.digest(name):
             raise taken
         digest = self._new(name, definition)
-        for seen_by in dict.fromkeys([rights, *[await self._chats.check(to) for to in definition.to]]):
-            digest, _ = await self._reporter.resolve(digest, seen_by)
-            report = await self._reporter.report(digest, self._clock(), seen_by, Memory())
-            for found in report.measurements:
-                if found.error:
-                    raise RefusedError(f"{name} was not added. {found.error}")
+        digest, report = await self._try_out(digest, rights, f"{name} was not added.")
         digest = digest.model_copy(update={"next_run": self._next_run(definition, digest.zone)})
         if not await self._store.save_digest(digest):
             raise taken
         return paginate([[Part(Style.TEXT, "Added."), *describe(digest, self._clock())], _readings(report)])
+
+    async def add_metric(self, metric: Metric, to: str, rights: Rights) -> list[Page]:
+        """To the digest made in chat that goes only there; if there is none, to a new daily one."""
+        alone = DigestOptions(schedule=FIRST_SCHEDULE, to=(to,), metrics=(metric,), title="Daily digest")
+        name = "daily-" + "-".join(re.findall(r"\w+", to.partition(":")[2].lower()))
+        await self._try_out(self._new(name, alone), rights, "It was not added.")
+        while True:
+            digests = sorted(await self._store.digests(), key=lambda digest: digest.name)
+            own = [d for d in digests if d.kind == "digest" and not d.from_file and d.definition.to == (to,)]
+            if not own:
+                return await self.add(name, alone, rights)
+            digest, metrics = own[0], own[0].definition.metrics
+            if any((known.sql, known.source) == (metric.sql, metric.source) for known in metrics):
+                raise RefusedError(f"That is in {digest.name} already.")
+            if len(metrics) >= MAX_METRICS:
+                raise RefusedError(
+                    f"{digest.name} is full, at {MAX_METRICS} metrics: start another with `digest add`."
+                )
+            definition = digest.definition.model_copy(update={"metrics": (*metrics, metric)})
+            digest = digest.model_copy(update={"definition": definition})
+            if await self._store.save_digest(digest):
+                return paginate([[Part(Style.TEXT, "Added."), *describe(digest, self._clock())]])
+
+    async def tell_admins(self, text: str) -> None:
+        """Tried once, so it is only for news that they can also find by asking."""
+        [page] = paginate([[Part(Style.TEXT, text)]])
+        for admin in self._chats.admins:
+            try:
+                await self._chats.send(admin, page)
+            except RowcallError as error:
+                log.warning("Can't write to the admin %s: %s", admin, error)
 
     async def listing(self) -> list[Page]:
         digests = {digest.name: digest for digest in await self._store.digests()}
@@ -151,6 +179,15 @@ class Book:
         if digest.from_file:
             raise RefusedError(f"{digest.name} is in the settings file: remove it there, or pause it here.")
         await self._store.remove_digest(digest.name)
+
+    async def _try_out(self, digest: Digest, rights: Rights, if_not: str) -> tuple[Digest, Report]:
+        for seen_by in dict.fromkeys([rights, *[await self._chats.check(to) for to in digest.definition.to]]):
+            digest, _ = await self._reporter.resolve(digest, seen_by)
+            report = await self._reporter.report(digest, self._clock(), seen_by, Memory())
+            for found in report.measurements:
+                if found.error:
+                    raise RefusedError(f"{if_not} {found.error}")
+        return digest, report
 
     async def _report(self, digest: Digest, at: datetime, rights: Rights, memory: Memory) -> Report:
         report = await self._reporter.report(digest, at, rights, memory)

@@ -1,7 +1,7 @@
 """From a digest's metrics to its figures, with no model."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -28,11 +28,12 @@ _NOW = re.compile(r"\s+(?:right )?now$", re.IGNORECASE)
 class Reporter:
     agent_in: Callable[[ZoneInfo], Agent]
     sources: Sequence[str]
-    vocabulary: str  # changes when a phrase may have come to mean something else
+    vocabulary: Callable[[], Awaitable[str]]  # changes when a phrase may have come to mean something else
 
     async def resolve(self, digest: Digest, rights: Rights) -> tuple[Digest, dict[str, str]]:
         """With a plan for each phrase that has none yet, and the reason for each that can't have one."""
-        known = digest.plans if digest.vocabulary == self.vocabulary else {}
+        vocabulary = await self.vocabulary()
+        known = digest.plans if digest.vocabulary == vocabulary else {}
         plans, problems = {}, {}
         for phrase in (metric.phrase for metric in digest.definition.metrics if metric.phrase):
             try:
@@ -41,7 +42,7 @@ class Reporter:
                 )
             except RowcallError as error:
                 problems[phrase] = str(error)
-        return digest.model_copy(update={"plans": plans, "vocabulary": self.vocabulary}), problems
+        return digest.model_copy(update={"plans": plans, "vocabulary": vocabulary}), problems
 
     async def report(self, digest: Digest, at: datetime, rights: Rights, memory: Memory) -> Report:
         """One query at a time, to be gentle on the database."""

@@ -1,1 +1,1 @@
-"""Slack: a slash command over Socket Mode, and posts through the Web API."""
+"""Slack: commands, messages and buttons over Socket Mode, and posts through the Web API."""

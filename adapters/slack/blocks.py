@@ -3,6 +3,7 @@
 import html
 from typing import Any
 
+from adapters.buttons import Button
 from adapters.messages import Part, Style
 from adapters.tables import clip
 
@@ -17,5 +18,18 @@ def as_block(part: Part) -> dict[str, Any]:
     return {"type": "rich_text", "elements": [{"type": kind, "elements": [text]}]}
 
 
-def as_notification(text: str) -> str:
-    return html.escape(clip(text, 300), quote=False)
+def as_actions(buttons: list[Button]) -> dict[str, Any]:
+    elements = [
+        {
+            "type": "button",
+            "action_id": f"button-{number}",
+            "text": {"type": "plain_text", "text": button.label, "emoji": False},
+            "value": button.data,
+        }
+        for number, button in enumerate(buttons)
+    ]
+    return {"type": "actions", "elements": elements}
+
+
+def as_notification(text: str, room: int = 300) -> str:
+    return html.escape(clip(text, room), quote=False)

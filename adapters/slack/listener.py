@@ -1,9 +1,10 @@
-"""Takes slash commands from Slack's socket."""
+"""Takes slash commands, messages and button presses from Slack's socket."""
 
 import asyncio
 import logging
 import re
 from collections.abc import Awaitable
+from dataclasses import replace
 from typing import Any
 
 import aiohttp
@@ -12,12 +13,15 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.error import BoltUnhandledRequestError
 from slack_bolt.response import BoltResponse
 from slack_sdk.errors import SlackApiError
+from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from adapters.background import background
-from adapters.messages import Handler, Incoming
-from adapters.slack.replies import SlashReplies
+from adapters.messages import Handler
+from adapters.slack.events import Heard, read_command, read_message, read_press
+from adapters.slack.members import Members
+from adapters.slack.replies import Replies
 from agent.errors import RowcallError, UnavailableError
 
 log = logging.getLogger(__name__)
@@ -28,23 +32,46 @@ _ADVICE = {
 }
 
 
-async def listen_to_slack(handle: Handler, *, bot_token: str, app_token: str, api_url: str) -> None:
+async def listen_to_slack(
+    handle: Handler, *, bot_token: str, app_token: str, api_url: str, command: str = "/ask"
+) -> None:
     """Until cancelled, and then until the questions in hand are answered."""
-    client = AsyncWebClient(bot_token, base_url=f"{api_url.rstrip('/')}/", timeout=10)
-    # The SDK would retry a wrong app token for ever, so both are tried here first.
-    identity = await _try_token(client.auth_test(), "bot_token")
-    socket = await _try_token(client.apps_connections_open(app_token=app_token), "app_token")
-    app = AsyncApp(name="rowcall", client=client, raise_error_for_unhandled_request=True)
-    app.error(_acknowledge_the_rest)
 
-    async with background() as start:
+    async def answer(heard: Heard) -> None:
+        incoming = replace(heard.incoming, outsider=await members.is_outsider(heard.incoming.user))
+        await handle(incoming, Replies(client, heard).send)
 
-        @app.command(re.compile(".*"))  # by whatever name the owner gave it
-        async def on_command(ack: AsyncAck, command: dict[str, Any]) -> None:
+    async with (
+        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=20)) as session,
+        background() as start,
+    ):
+        client = AsyncWebClient(bot_token, base_url=f"{api_url.rstrip('/')}/", session=session)
+        # The SDK would retry a wrong app token for ever, so both are tried here first.
+        identity = await _try_token(client.auth_test(), "bot_token")
+        socket = await _try_token(client.apps_connections_open(app_token=app_token), "app_token")
+        client.retry_handlers.append(AsyncRateLimitErrorRetryHandler(max_retry_count=2))
+        members = Members(client, identity["team_id"])
+        app = AsyncApp(name="rowcall", client=client, raise_error_for_unhandled_request=True)
+        app.error(_acknowledge_the_rest)
+
+        @app.command(re.compile(".*"))
+        async def on_command(ack: AsyncAck, body: dict[str, Any]) -> None:
+            if body["command"] != command:
+                await ack(f'My command is {command}: have my owner set slack.command to "{body["command"]}".')
+                return
             await ack()
-            text = _decode(command.get("text", ""))
-            incoming = Incoming("slack", command["channel_id"], command["user_id"], text)
-            start(handle(incoming, SlashReplies(command, text).send))
+            start(answer(read_command(body)))
+
+        @app.event("app_mention")
+        @app.event("message")
+        async def on_message(event: dict[str, Any]) -> None:
+            if heard := read_message(event, identity["user_id"]):
+                start(answer(heard))
+
+        @app.action(re.compile("^button-"))
+        async def on_press(ack: AsyncAck, body: dict[str, Any]) -> None:
+            await ack()
+            start(answer(read_press(body)))
 
         connection = AsyncSocketModeHandler(app, app_token).client
         connection.wss_uri = socket["url"]
@@ -75,8 +102,3 @@ async def _acknowledge_the_rest(error: Exception) -> BoltResponse:
     if not isinstance(error, BoltUnhandledRequestError):
         log.error("Could not read a request from Slack.", exc_info=error)
     return BoltResponse(status=200, body="")
-
-
-def _decode(text: str) -> str:
-    """Slack encodes these three and no others, so html.unescape would misread `&copy`."""
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

@@ -6,9 +6,10 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.charts import Chart
 from adapters.drawing import draw_chart
-from adapters.messages import Style
+from adapters.messages import File, Style
 from adapters.posts import DeliveryError, Destination, Page, Post, TryLaterError, retry_after_s
 from adapters.slack.blocks import as_block, as_notification
+from adapters.values import as_cell
 
 _PASSING = (
     "ratelimited",
@@ -37,7 +38,9 @@ class SlackSender:
     async def send(self, destination: Destination, post: Post) -> None:
         try:
             if isinstance(post, Chart):
-                await self._upload(destination.chat, post)
+                await upload(
+                    self._client, destination.chat, File("chart.png", post.title, await draw_chart(post))
+                )
             else:
                 await self._post(destination.chat, post)
         except SlackApiError as error:
@@ -59,11 +62,14 @@ class SlackSender:
             unfurl_media=False,
         )
 
-    async def _upload(self, channel: str, chart: Chart) -> None:
-        if channel.startswith(("U", "W")):  # unlike a message, a file can't be addressed to a user
-            channel = (await self._client.conversations_open(users=channel))["channel"]["id"]
-        png = await draw_chart(chart)
-        await self._client.files_upload_v2(channel=channel, file=png, filename="chart.png", title=chart.title)
+
+async def upload(client: AsyncWebClient, channel: str, file: File, thread: str | None = None) -> None:
+    if channel.startswith(("U", "W")):  # unlike a message, a file can't be addressed to a user
+        channel = (await client.conversations_open(users=channel))["channel"]["id"]
+    title = as_notification(as_cell(file.title), 200)
+    await client.files_upload_v2(
+        channel=channel, thread_ts=thread, file=file.content, filename=file.name, title=title
+    )
 
 
 def _translate(error: SlackApiError) -> DeliveryError:

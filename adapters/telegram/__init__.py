@@ -1,1 +1,1 @@
-"""Telegram: private chats by polling, and posts to any chat."""
+"""Telegram: chats, groups and topics, by polling or a webhook, and posts to any of them."""

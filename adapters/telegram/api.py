@@ -2,23 +2,31 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import timedelta
 
-from telegram import LinkPreviewOptions
+from telegram import LinkPreviewOptions, Update
+from telegram.constants import MessageLimit
 from telegram.error import RetryAfter
 
 from adapters.messages import Part, Style
 
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+WANTED_UPDATES = (Update.MESSAGE, Update.CALLBACK_QUERY)
 
 _TAGS = {Style.TITLE: "<b>{}</b>", Style.CODE: "<pre>{}</pre>", Style.NOTE: "<i>{}</i>"}
 # Telegram finds mentions and links in plain text by itself, everywhere but in code.
 _LIVE = re.compile(r"@\w|://|\w\.[^\W\d_]{2}")
+_WORD, _STRETCH = re.compile(r"\S+"), re.compile(r".+", re.DOTALL)
 
 
-def as_html(parts: Iterable[Part]) -> str:
-    return "\n".join(_TAGS.get(part.style, "{}").format(_inert(part)) for part in parts)
+def as_html(parts: Sequence[Part]) -> str:
+    """Telegram drops the tags past a hundred, so with that many, a part has one pair around all its links."""
+    for live in (_WORD, _STRETCH):
+        markup = "\n".join(_TAGS.get(part.style, "{}").format(_inert(part, live)) for part in parts)
+        if markup.count("</") <= MessageLimit.MESSAGE_ENTITIES:
+            break
+    return markup
 
 
 def wait_s(error: RetryAfter) -> float:
@@ -26,8 +34,8 @@ def wait_s(error: RetryAfter) -> float:
     return wait.total_seconds() if isinstance(wait, timedelta) else wait
 
 
-def _inert(part: Part) -> str:
+def _inert(part: Part, live: re.Pattern[str]) -> str:
     text = html.escape(part.text, quote=False)
     if part.style is Style.CODE:
         return text
-    return re.sub(r"\S+", lambda word: f"<code>{word[0]}</code>" if _LIVE.search(word[0]) else word[0], text)
+    return live.sub(lambda found: f"<code>{found[0]}</code>" if _LIVE.search(found[0]) else found[0], text)

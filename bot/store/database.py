@@ -1,6 +1,5 @@
 """Opens the store and brings its tables up to date."""
 
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -15,15 +14,15 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from agent.errors import RowcallError, UnavailableError
+from bot.store.address import FILE_NAME, WRONG_URL, postgres_url
 
-FILE_NAME = "store.sqlite"
 MIGRATION_LOCK = 0x726F7763616C6C  # any number that no other program uses
 
 
 class Database:
     def __init__(self, engine: AsyncEngine, place: str) -> None:
         self._engine = engine
-        self._place = place
+        self.place = place
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
@@ -33,7 +32,7 @@ class Database:
         except SQLAlchemyError as error:
             # The driver's first line only: the rest quotes the statement and its values.
             cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
-            raise UnavailableError(f"Can't use the store ({cause}): check {self._place}.") from None
+            raise UnavailableError(f"Can't use the store ({cause}): check {self.place}.") from None
 
     def insert_new(self, table: Table) -> Insert:
         """Passes over a row whose key is taken."""
@@ -56,18 +55,10 @@ async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Databa
 
 
 def _postgres(url: str) -> AsyncEngine:
-    wrong = RowcallError(
-        "The setting `store_url` is wrong: write it as postgresql://user:password@host/database."
-    )
-    scheme, _, rest = url.strip().partition("://")
-    if not re.fullmatch(r"postgres(ql)?(\+\w+)?", scheme.lower()):
-        raise wrong
-    # SQLAlchemy would end the password at its first @, and then quote the rest of it as the host.
-    rest = re.sub(r"@(?=[^/?]*@)", "%40", rest)
     try:
-        address = make_url(f"postgresql+psycopg://{rest}")
+        address = make_url(postgres_url(url)).set(drivername="postgresql+psycopg")
     except (ArgumentError, ValueError):
-        raise wrong from None
+        raise RowcallError(WRONG_URL) from None
     patience = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 20}
     return create_async_engine(
         address, connect_args=patience, pool_size=5, max_overflow=0, pool_pre_ping=True

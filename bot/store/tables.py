@@ -66,3 +66,27 @@ chat_moves = Table(
     Column("old", Text, primary_key=True),
     Column("new", Text, nullable=False),
 )
+
+lessons = Table(
+    "rowcall_lessons",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("record", Text, nullable=False),
+)
+
+audit = Table(
+    "rowcall_audit",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", Moment, nullable=False, index=True),
+    Column("chat", Text, nullable=False),
+    Column("user_id", Text, nullable=False),
+    Column("record", Text, nullable=False),
+)
+
+owner = Table(
+    "rowcall_owner",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),  # always 1
+    Column("record", Text, nullable=False),
+)

@@ -12,11 +12,17 @@ class Script:
     def __init__(self):
         self.heard = []
         self.steps = {}  # text: replies, and events to wait for between them
+        self._finished = asyncio.Queue()
 
     async def handle(self, incoming, send):
         self.heard.append(incoming)
         for step in self.steps.get(incoming.text, [Reply(f"heard {incoming.text}")]):
             await (step.wait() if isinstance(step, asyncio.Event) else send(step))
+        self._finished.put_nowait(incoming)
+
+    async def handled(self, count=1):
+        """Wait for so many more messages to be dealt with."""
+        return [await asyncio.wait_for(self._finished.get(), 20) for _ in range(count)]
 
     @asynccontextmanager
     async def behind(self, listen, **options):

@@ -2,11 +2,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from adapters.buttons import button_rows
 from adapters.messages import Part, Reply, Style
 from adapters.presenter import lay_out, paginate, present
 from adapters.tables import draw_table, units
 from agent.answer import Answer, Result, Status
 from agent.plan.plan import Plan
+from tests.adapters.strategies import replies, texts
 
 
 def shown(answer, prefix="/ask "):
@@ -33,17 +35,31 @@ def test_a_table_is_aligned_and_followed_by_its_reading():
     assert reading == "posts by likes"
 
 
+def labels(answer):
+    return [[button.label for button in row] for row in button_rows(present(answer))]
+
+
 def test_a_guess_is_offered_only_when_there_is_one():
     plan = Plan(source="blog", sql="SELECT 1")
-    assert "Send /ask guess to run" in shown(Answer(Status.UNSURE, "Not sure.", plan=plan))[1]
-    assert shown(Answer(Status.UNSURE, "Not sure.")) == ["Not sure."]
-    assert shown(Answer(Status.ANSWERED, "1", plan=plan)) == ["1"]
+    assert labels(Answer(Status.UNSURE, "Not sure.", plan=plan)) == [["Run the best guess", "Show SQL"]]
+    assert labels(Answer(Status.UNSURE, "Not sure.")) == labels(Answer(Status.ANSWERED, "1", plan=plan)) == []
 
 
-def test_choices_are_numbered():
-    answer = Answer(Status.CLARIFY, "Which?", choices=("by likes", "by views"))
-    assert shown(answer)[1] == "1. by likes\n2. by views\nSend a number, like /ask 1, to pick one."
-    assert shown(answer, prefix="/")[1].endswith("like 1, to pick one.")
+def test_choices_are_buttons_and_long_ones_are_numbered():
+    short = Answer(Status.CLARIFY, "Which?", choices=("by likes", "by views"))
+    assert (shown(short), labels(short)) == (["Which?"], [["by likes"], ["by views"]])
+    long = Answer(Status.CLARIFY, "Which?", choices=("a" * 60, "b"))
+    assert (shown(long), labels(long)) == (["Which?", f"1. {'a' * 60}\n2. b"], [["1", "2"]])
+
+
+def test_rows_too_wide_for_a_phone_become_records():
+    result = Result(("title", "author", "email", "views"), (("t" * 30, "a" * 19, "e" * 19, 1200),) * 12)
+    records, cut = shown(Answer(Status.ANSWERED, "", result=result))
+    assert (
+        records.split("\n\n")[0]
+        == f"title   {'t' * 30}\nauthor  {'a' * 19}\nemail   {'e' * 19}\nviews   1200"
+    )
+    assert cut == "Showing the first 10 of 12 rows."
 
 
 def test_a_cut_table_says_so():
@@ -57,7 +73,7 @@ def test_long_text_gives_way_to_numbers():
     table, cut = draw_table(Result(("body", "total"), (("word " * 40, 10**29),) * 2), 2000)
     row = table.splitlines()[2]
     assert row.endswith(f"…  {10**29}")
-    assert cell_len(row) == 64
+    assert cell_len(row) == 52
     assert not cut
 
 
@@ -67,20 +83,8 @@ def test_a_long_query_is_cut_and_says_so():
     assert note.text == "Cut to fit one message."
 
 
-texts = st.builds(str.__mul__, st.text(st.characters(), max_size=6), st.sampled_from([1, 30, 2000]))
-values = texts | st.none() | st.integers() | st.floats() | st.decimals() | st.binary() | st.datetimes()
-
-
-@st.composite
-def results(draw):
-    width, height = draw(st.sampled_from([1, 2, 9, 60])), draw(st.sampled_from([1, 3, 40]))
-    names = draw(st.lists(texts.map(lambda text: text[:200]), min_size=1, max_size=3))
-    cells = draw(st.lists(values, min_size=1, max_size=4))
-    return Result(tuple(names * width)[:width], (tuple(cells * width)[:width],) * height)
-
-
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
-@given(st.builds(Reply, texts, st.none() | results(), texts, texts, st.lists(texts, max_size=4).map(tuple)))
+@given(replies)
 def test_any_reply_fits_one_message(reply):
     parts = lay_out(reply, 3000, "/ask ")
     assert units("\n".join(part.text for part in parts)) <= 3000

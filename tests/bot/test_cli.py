@@ -100,7 +100,7 @@ def test_an_unsure_answer_has_its_own_exit_code(demo_file):
         (["ask", "--db", "DEMO", ""], 4, "question"),
         (["ask", "--db", "DEMO", HARD], 1, "Ollama"),
         (["sql", "--db", "DEMO", "SELECT password_hash FROM users"], 4, "password_hash"),
-        (["sql", "--db", "mysql://u:hunter2@localhost/app", "SELECT 1"], 1, "postgresql://"),
+        (["sql", "--db", "oracle://u:hunter2@localhost/app", "SELECT 1"], 1, "postgresql://"),
         (["chat", "--db", "postgresql://u:hunter2@127.0.0.1:PORT/app"], 1, "Can't connect"),
         (["serve", "--db", "DEMO"], 1, "add [slack] or [telegram]"),
     ],

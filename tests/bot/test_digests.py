@@ -138,9 +138,9 @@ async def test_an_admin_makes_and_sends_one_on_each_platform(demo_file):
     async with fake_slack.FakeSlack() as slack, fake_telegram.FakeTelegram() as telegram:
         access = {"ROWCALL_ACCESS__CHATS": fake_slack.CHANNEL, "ROWCALL_ACCESS__ADMINS": "U0ANN,4242"}
         async with serve("--db", demo_file, **slack.variables, **telegram.variables, **access):
-            added = await (await slack.command("digest add team; 08:00; comments, likes")).answer(30)
+            added = await (await slack.command("digest add team; 08:00; comments, likes")).next(30)
             assert "Next: " in added.text
-            assert "was sent" in (await (await slack.command("digest send team")).answer(30)).text
+            assert "was sent" in (await (await slack.command("digest send team")).next(30)).text
             assert (
                 "Next: " in (await telegram.type("/alert add busy; every 5h; likes; > 9999").answer(30)).text
             )

@@ -1,12 +1,13 @@
 """Whole conversations: the real process, SDKs, agent and PostgreSQL, with fake platforms and Ollama."""
 
 import asyncio
+import json
 import re
 
 import psycopg
 import pytest
 
-from tests.bot.program import serve
+from tests.bot.program import rowcall, serve
 from tests.fakes import slack as fake_slack
 from tests.fakes import telegram as fake_telegram
 
@@ -23,8 +24,9 @@ INSERT INTO comments (post_id, created_at)
 @pytest.fixture
 async def slack():
     async with fake_slack.FakeSlack() as server:
+        server.joined.clear()
         yield server
-    assert server.refusals == []
+    assert set(server.refusals) <= {"not_in_channel"}
 
 
 @pytest.fixture
@@ -60,7 +62,7 @@ async def test_a_conversation_on_each_platform(slack, telegram, variables, postg
     }
 
     async def in_slack(text, **who):
-        return (await (await slack.command(text, **who)).answer()).text.partition("\n")[2]
+        return (await (await slack.command(text, **who)).next(30)).text
 
     async def in_telegram(text, **who):
         return (await telegram.type(f"/ask {text}", **who).answer(30)).text
@@ -78,13 +80,15 @@ async def test_a_conversation_on_each_platform(slack, telegram, variables, postg
         await blog.execute("INSERT INTO comments (post_id, created_at) VALUES (1, '2021-05-05Z')")
         assert "17" in await in_telegram("how many comments?")
         assert "18" in await in_telegram("fresh")
-        assert "Forgotten" in await in_slack("forget")
+        assert "reviewed" in await in_slack("right")
 
         assert "C0ELSE, to access.chats" in await in_slack("how many comments?", channel="C0ELSE")
         assert "99, to access.users." in await in_telegram("how many comments?", user=99)
         server.process.terminate()
         assert await server.exit_code() == 0
     assert "Turned away telegram user 99" in server.log
+    entries = [json.loads(line) for line in rowcall("log", "--json", "--db", url).stdout.splitlines()]
+    assert (len(entries), entries[-1]["user"], entries[-1]["outcome"]) == (10, "99", "denied")
     assert set(ollama.loaded) == set(ollama.models)
     assert_clean(server.log)
 
@@ -99,7 +103,7 @@ async def test_a_busy_model_holds_up_no_simple_question_nor_the_stop(slack, tele
         queued = telegram.type("are readers getting grumpier lately?")
         assert (await queued.next()).silent
         server.process.terminate()
-        assert "ask again" in (await slow.answer()).text
+        assert "ask again" in (await slow.next()).text
         assert "ask again" in (await queued.answer()).text
         assert await server.exit_code() == 0
     assert_clean(server.log)

@@ -8,11 +8,8 @@ import psycopg
 import pytest
 
 from adapters.messages import Incoming
-from bot.access import admit
-from bot.commands import Commands
-from bot.digest_commands import DigestCommands
 from bot.settings import Settings
-from bot.wiring import open_book, open_services
+from bot.wiring import open_bot
 from tests.fakes import gotify, slack, telegram
 
 GROUP = -500
@@ -63,14 +60,10 @@ class World:
             "gotify": {"phone": {"url": self.gotify.url, "token": gotify.TOKEN}},
         }
         settings = Settings(**defaults | settings)
-        self.services = await self._stack.enter_async_context(open_services(settings, use_models=False))
-        self.book = await self._stack.enter_async_context(
-            open_book(settings, self.services, lambda: self.now)
+        bot = await self._stack.enter_async_context(
+            open_bot(settings, use_models=False, clock=lambda: self.now)
         )
-        commands = Commands(
-            self.services.agent, self.services.cache, DigestCommands(self.book, settings.access)
-        )
-        self._handle = admit(settings.access, commands.respond)
+        self.services, self.book, self._handle = bot.services, bot.book, bot.door.handle
         if serving:
             await self.book.adopt_settings()
 

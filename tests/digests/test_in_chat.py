@@ -1,7 +1,7 @@
 import pytest
 
 from agent.errors import RowcallError
-from bot.digest_syntax import read_command, read_definition
+from bot.commands.digest_syntax import read_command, read_definition
 from tests.digests.conftest import GROUP
 
 ADD = "digest add Morning; weekdays 08:30; comments, orders"

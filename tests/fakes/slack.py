@@ -1,8 +1,8 @@
 """A local Slack: the Web API, Socket Mode and response_url, with their limits and error shapes.
 
 async with FakeSlack() as slack:  # start rowcall with `slack.variables` in its environment
-    command = await slack.command("how many comments today?")
-    print((await command.answer()).text)
+    command = await slack.command("how many comments today?", channel="C0UNJOINED")
+    print((await command.next()).text)
 """
 
 import asyncio
@@ -11,6 +11,7 @@ import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
+from importlib.resources import files
 from itertools import count
 
 from aiohttp import WSMsgType, web
@@ -26,20 +27,57 @@ RESPONSE_URL_LIFE_S = 30 * 60
 MAX_BLOCKS = 50
 MAX_BLOCK_CHARS = 3000
 MAX_CONTEXT_ELEMENTS = 10
+MAX_BUTTONS = 25
+MAX_UPDATE_CHARS = 4000
+
+# The app is installed from the manifest that we ship, so it has only those scopes and events.
+MANIFEST = json.loads(files("adapters.slack").joinpath("manifest.json").read_text())
+SCOPES = {
+    "chat.postMessage": "chat:write",
+    "chat.postEphemeral": "chat:write",
+    "chat.update": "chat:write",
+    "chat.delete": "chat:write",
+    "conversations.open": "im:write",
+    "files.getUploadURLExternal": "files:write",
+    "files.completeUploadExternal": "files:write",
+    "users.info": "users:read",
+}
+EVENT_SCOPES = {
+    "app_mention": "app_mentions:read",
+    "message.im": "im:history",
+    "message.channels": "channels:history",
+}
 
 
 @dataclass
 class Message:
     body: dict
+    channel: str = ""
+    only_for: str | None = None  # if it is ephemeral
+    ts: str = ""
+    deleted: bool = False
+    earlier: list = field(default_factory=list)  # its texts before each edit
+    edited_at: float = -1e9
 
     @property
     def in_channel(self):
-        return self.body.get("response_type") == "in_channel"
+        return self.only_for is None
+
+    @property
+    def thread(self):
+        return self.body.get("thread_ts")
+
+    @property
+    def buttons(self):
+        """By label."""
+        rows = [block["elements"] for block in self.body.get("blocks", []) if block["type"] == "actions"]
+        return {button["text"]["text"]: button for row in rows for button in row}
 
     @property
     def text(self):
         """As a reader sees it."""
-        return "\n".join(leaf["text"] for leaf in _leaves(self.body.get("blocks", []))) or self.body["text"]
+        blocks = [block for block in self.body.get("blocks", []) if block["type"] != "actions"]
+        return "\n".join(leaf["text"] for leaf in _leaves(blocks)) or self.body["text"]
 
     @property
     def pings(self):
@@ -53,22 +91,26 @@ class Message:
 class File:
     title: str
     content: bytes
+    name: str
+    channel: str
+    thread: str | None
 
 
 @dataclass
-class Command:
+class Interaction:
+    """A slash command or a press, with its response_url."""
+
+    user: str
+    channel: str
+    original: Message | None = None
     issued: float = field(default_factory=time.monotonic)
+    uses: int = 0
+    ack: dict | None = None
     messages: list = field(default_factory=list)  # all that were accepted
     _unread: asyncio.Queue = field(default_factory=asyncio.Queue)
 
     async def next(self, timeout_s=10):
         return await asyncio.wait_for(self._unread.get(), timeout_s)
-
-    async def answer(self, timeout_s=10):
-        """The next message that opens with the question, as only an answer does."""
-        while (message := await self.next(timeout_s)).body["blocks"][0]["type"] != "context":
-            pass
-        return message
 
 
 class FakeSlack:
@@ -76,9 +118,15 @@ class FakeSlack:
         self.refusals = []  # the error of every message turned away
         self.rate_limited = 0  # this many of the next posts get a 429
         self.retry_after = "0"
+        self.edit_gap_s = 3
         self.failures = {}  # method: the HTTP statuses that its next calls get
         self.joined = {CHANNEL}  # where the bot may post, besides to a user
+        self.profiles = {}  # user: how users.info differs from a full member's
+        self.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
         self.posts = defaultdict(list)  # by channel or user: each Message and File sent through the API
+        self.shown = []  # every Message and File, ephemeral ones too
+        self._serials = count(1)
+        self._names = {}
         self._uploads = []
         self._commands = []
         self._acks = {}
@@ -88,7 +136,7 @@ class FakeSlack:
 
     async def __aenter__(self):
         app = web.Application()
-        app.router.add_post("/api/{method}", self._api)
+        app.router.add_route("*", "/api/{method}", self._api)
         app.router.add_post("/upload/{number}", self._upload)
         app.router.add_get("/link", self._link)
         app.router.add_post("/commands/T0TEAM/{number}/{secret}", self._respond)
@@ -108,20 +156,66 @@ class FakeSlack:
         await self._runner.cleanup()
 
     async def command(self, text, *, user=USER, channel=CHANNEL, name="/ask"):
-        """Type a slash command in a channel that the bot has not joined. Returns once it is acknowledged."""
-        self._commands.append(command := Command())
+        """Type a slash command. Returns once it is acknowledged."""
+        command = Interaction(user, channel)
         payload = {
             "team_id": "T0TEAM",
             "channel_id": channel,
             "user_id": user,
             "user_name": "ann",
             "command": name,
-            "text": text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"),
-            "response_url": f"{self.url}/commands/T0TEAM/{len(self._commands) - 1}/FakeUrlSecret",
-            "trigger_id": "1.2.abc",
+            "text": _encode(text),
+            **self._addressed(command),
         }
-        await self.deliver("slash_commands", payload)
+        command.ack = await self.deliver("slash_commands", payload)
         return command
+
+    async def say(self, markup, *, user=USER, channel=CHANNEL, thread=None, times=1, **more):
+        """Post a message, in Slack's own markup. `times` repeats its delivery. Returns its ts."""
+        event = {"user": user, "channel": channel, "text": markup, "ts": self._ts(), **more}
+        event |= {"thread_ts": thread} if thread else {}
+        is_direct = channel.startswith("D")
+        names = (
+            ["message.im"] if is_direct else ["message.channels", *["app_mention"] * ("<@U0BOT" in markup)]
+        )
+        for name in names * times:
+            assert name in MANIFEST["settings"]["event_subscriptions"]["bot_events"]
+            assert EVENT_SCOPES[name] in self.scopes
+            kind, _, place = name.partition(".")
+            typed = {"type": kind, **event} | ({"channel_type": place.removesuffix("s")} if place else {})
+            callback = {"type": "event_callback", "team_id": "T0TEAM", "event_id": f"Ev{kind}{event['ts']}"}
+            await self.deliver("events_api", callback | {"event": typed})
+        return event["ts"]
+
+    async def press(self, message, label, *, user=USER, channel=None):
+        channel = channel or message.channel
+        press = Interaction(user, channel, original=message)
+        container = {"channel_id": channel, "message_ts": message.ts, "is_ephemeral": not message.in_channel}
+        payload = {
+            "type": "block_actions",
+            "team": {"id": "T0TEAM"},
+            "user": {"id": user, "username": "ann"},
+            "container": container | ({"thread_ts": message.thread} if message.thread else {}),
+            "actions": [message.buttons[label]],
+            **self._addressed(press),
+        }
+        await self.deliver("interactive", payload)
+        return press
+
+    def _addressed(self, interaction):
+        self._commands.append(interaction)
+        number = len(self._commands) - 1
+        return {
+            "response_url": f"{self.url}/commands/T0TEAM/{number}/FakeUrlSecret",
+            "trigger_id": self._ts(),
+        }
+
+    def _ts(self):
+        return f"{time.time():.0f}.{next(self._serials):06}"
+
+    def _show(self, body, channel, only_for=None):
+        self.shown.append(message := Message(body, channel, only_for, self._ts()))
+        return message
 
     async def deliver(self, kind, payload):
         """Send an envelope, and fail unless it is acknowledged in time."""
@@ -147,7 +241,16 @@ class FakeSlack:
             return web.Response(status=self.failures[method].pop(0), text="<html>", content_type="text/html")
         is_json = request.content_type == "application/json"
         arguments = {**request.query, **(await request.json() if is_json else await request.post())}
+        if method in SCOPES and SCOPES[method] not in self.scopes:
+            return self._refuse("missing_scope")
         match method:
+            case "users.info":
+                user = {"id": arguments["user"], "team_id": "T0TEAM", "is_stranger": False}
+                return web.json_response({"ok": True, "user": user | self.profiles.get(user["id"], {})})
+            case "chat.postEphemeral":
+                return self._post_message(arguments, only_for=arguments["user"])
+            case "chat.update" | "chat.delete":
+                return self._change_message(arguments, delete=method == "chat.delete")
             case "auth.test":
                 identity = {"team": "Fake", "team_id": "T0TEAM", "user_id": "U0BOT", "bot_id": "B0BOT"}
                 return web.json_response({"ok": True, **identity})
@@ -160,23 +263,44 @@ class FakeSlack:
             case "files.getUploadURLExternal":
                 self._uploads.append(None)
                 number = len(self._uploads) - 1
+                self._names[f"F{number}"] = arguments["filename"]
                 upload = {"upload_url": f"{self.url}/upload/{number}", "file_id": f"F{number}"}
                 return web.json_response({"ok": True, **upload})
             case "files.completeUploadExternal":
                 return self._share_file(arguments)
         return _api_error("unknown_method")
 
-    def _post_message(self, body):
+    def _post_message(self, body, only_for=None):
         if self.rate_limited:
             self.rate_limited -= 1
             error = {"ok": False, "error": "ratelimited"}
             return web.json_response(error, status=429, headers={"Retry-After": self.retry_after})
-        if body["channel"] not in self.joined and not body["channel"].startswith("U"):
-            return self._refuse("not_in_channel")
+        channel = body["channel"]
+        if channel not in self.joined and not channel.startswith(("U", "DU")):
+            return self._refuse("not_in_channel" if channel.startswith("C") else "channel_not_found")
         if not _valid_blocks(body.get("blocks", [])):
             return self._refuse("invalid_blocks")
-        self.posts[body["channel"]].append(Message(body))
-        return web.json_response({"ok": True, "channel": body["channel"], "ts": f"{time.time():.6f}"})
+        message = self._show(body, f"D{channel}" if channel.startswith("U") else channel, only_for)
+        if not only_for:
+            self.posts[channel.removeprefix("D")].append(message)
+        return web.json_response({"ok": True, "channel": message.channel, "ts": message.ts})
+
+    def _change_message(self, body, *, delete):
+        message = next((m for m in self.shown if getattr(m, "ts", "") == body["ts"] and not m.deleted), None)
+        if not message:
+            return self._refuse("message_not_found")
+        if delete:
+            message.deleted = True
+        elif time.monotonic() - message.edited_at < self.edit_gap_s:
+            return self._refuse("edited_too_fast")  # not Slack's own word: it only advises this pace
+        elif len(body["text"]) > MAX_UPDATE_CHARS:
+            return self._refuse("msg_too_long")
+        elif not _valid_blocks(body["blocks"]):
+            return self._refuse("invalid_blocks")
+        else:
+            message.earlier.append(message.text)
+            message.body, message.edited_at = message.body | body, time.monotonic()
+        return web.json_response({"ok": True})
 
     async def _upload(self, request):
         self._uploads[int(request.match_info["number"])] = content = await request.read()
@@ -184,9 +308,11 @@ class FakeSlack:
 
     def _share_file(self, arguments):
         channel, [file] = arguments["channel_id"], json.loads(arguments["files"])
-        if channel not in self.joined and not channel.startswith("D"):
+        if channel not in self.joined and not channel.startswith("DU"):
             return self._refuse("invalid_arguments" if channel.startswith("U") else "not_in_channel")
-        self.posts[channel.removeprefix("D")].append(File(file["title"], self._uploads[int(file["id"][1:])]))
+        content, name = self._uploads[int(file["id"][1:])], self._names[file["id"]]
+        self.shown.append(File(file["title"], content, name, channel, arguments.get("thread_ts")))
+        self.posts[channel.removeprefix("D")].append(self.shown[-1])
         return web.json_response({"ok": True, "files": [file]})
 
     def _refuse(self, error):
@@ -213,20 +339,31 @@ class FakeSlack:
         if self.rate_limited:
             self.rate_limited -= 1
             return web.Response(status=429, text="ratelimited", headers={"Retry-After": self.retry_after})
-        if len(command.messages) >= RESPONSE_URL_USES:
+        command.uses += 1
+        if command.uses > RESPONSE_URL_USES:
             status, error = 404, "used_url"
         elif time.monotonic() - command.issued > RESPONSE_URL_LIFE_S:
             status, error = 404, "expired_url"
+        elif body.get("delete_original"):
+            (command.original or command.messages[-1]).deleted = True
+            return web.Response(text="ok")
         elif not body.get("text") and not body.get("blocks"):
             status, error = 400, "no_text"
         elif not _valid_blocks(body.get("blocks", [])):
             status, error = 400, "invalid_blocks"
         else:
-            command.messages.append(Message(body))
+            if command.original and body.get("replace_original", True):
+                command.original.deleted = True
+            only_for = None if body.get("response_type") == "in_channel" else command.user
+            command.messages.append(self._show(body, command.channel, only_for))
             command._unread.put_nowait(command.messages[-1])
             return web.Response(text="ok")
         self.refusals.append(error)
         return web.Response(status=status, text=error)
+
+
+def _encode(text):
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _api_error(error):
@@ -237,9 +374,16 @@ def _valid_blocks(blocks):
     contexts = [block for block in blocks if block["type"] == "context"]
     return (
         len(blocks) <= MAX_BLOCKS
-        and all(block["type"] in ("section", "context", "rich_text") for block in blocks)
+        and all(block["type"] in ("section", "context", "rich_text", "actions") for block in blocks)
+        and all(_valid_buttons(block["elements"]) for block in blocks if block["type"] == "actions")
         and all(1 <= len(block["elements"]) <= MAX_CONTEXT_ELEMENTS for block in contexts)
         and all(1 <= len(leaf["text"]) <= MAX_BLOCK_CHARS for leaf in _leaves(blocks))
+    )
+
+
+def _valid_buttons(buttons):
+    return 1 <= len({button["action_id"] for button in buttons}) == len(buttons) <= MAX_BUTTONS and all(
+        len(button["text"]["text"]) <= 75 and len(button["value"]) <= 2000 for button in buttons
     )
 
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import count
 
-from aiohttp import web
+from aiohttp import ClientSession, web
 from PIL import Image
 
 TOKEN = "7000000001:FakeTelegramTokenOfTheRealLength_-35"
@@ -25,6 +25,8 @@ BOT = {"id": 7000000001, "is_bot": True, "first_name": "rowcall", "username": "f
 
 MAX_TEXT_UNITS = 4096
 MAX_RAW_BYTES = 32768
+MAX_ENTITIES = 100
+ANONYMOUS_ADMIN = 1087968824
 CHAT_BURST = 20  # a chat gets one message a second, on average over this many
 TAGS = {"b", "strong", "i", "em", "u", "ins", "s", "strike", "del", "a", "code", "pre", "blockquote"}
 
@@ -47,6 +49,15 @@ class Message:
     topic: int | None = None
     pings: list = field(default_factory=list)  # the mentions and links that Telegram finds by itself
     photo: bytes | None = None
+    document: tuple | None = None  # its name and content
+    buttons: dict = field(default_factory=dict)  # the data of each, by label
+    id: int = 0
+
+
+@dataclass
+class Press:
+    answered: bool = False
+    alert: str | None = None
 
 
 @dataclass
@@ -73,6 +84,13 @@ class FakeTelegram:
         self.groups = {}  # those that the bot is in, each with the ids of its topics
         self.upgraded = {}  # group: the supergroup that it has become
         self.posts = defaultdict(list)  # by chat: every Message sent
+        self.shown = []  # the same, in every chat
+        self.paced = True
+        self.privacy_mode = True
+        self.menu = {}
+        self.typing = []  # the chat and topic of each typing status
+        self.webhook = None  # its URL and secret token
+        self._presses = {}
         self._updates = []
         self._update_ids = count(1)
         self._message_ids = count(1)
@@ -82,7 +100,7 @@ class FakeTelegram:
         self._news = asyncio.Event()
 
     async def __aenter__(self):
-        app = web.Application()
+        app = web.Application(client_max_size=50_000_000)
         app.router.add_post("/bot{token}/{method}", self._api)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
@@ -94,22 +112,64 @@ class FakeTelegram:
     async def __aexit__(self, *_):
         await self._runner.cleanup()
 
-    def type(self, text, *, user=USER, group=None):
-        """Send the bot a message; with no text, a sticker or the like."""
-        chat = {"id": group, "type": "group", "title": "Ops"} if group else {"id": user, "type": "private"}
+    def type(self, text, *, user=USER, group=None, topic=None, reply_to=None, age_s=0):
+        """Send a message; with no text, a sticker or the like. Privacy mode holds most back in a group."""
         message = {
             "message_id": next(self._message_ids),
-            "date": int(time.time()),
-            "chat": chat,
+            "date": int(time.time() - age_s),
+            "chat": _chat(group or user),
             "from": {"id": user, "is_bot": False, "first_name": "Ann"},
         }
         if text is not None:
             message["text"] = text
         if command := re.match(r"/[\w@]+", text or ""):
             message["entities"] = [{"type": "bot_command", "offset": 0, "length": command.end()}]
+        if user == ANONYMOUS_ADMIN:
+            message["sender_chat"] = message["chat"]
+        if reply_to:
+            message |= {"reply_to_message": _as_json(reply_to.id, reply_to), "message_thread_id": reply_to.id}
+        if topic:
+            opening = _as_json(topic, Message(group, "", [], False, False))
+            opening["forum_topic_created"] = {"name": "Sales", "icon_color": 0}
+            message = {
+                "reply_to_message": opening,
+                **message,
+                "message_thread_id": topic,
+                "is_topic_message": True,
+            }
         self._questions[message["message_id"]] = question = Question(message)
-        self._push(message=message)
+        if not (group and self.privacy_mode) or command or reply_to:
+            self._push(message=message)
         return question
+
+    def press(self, message, label, *, user=USER, data=None):
+        self._presses[press_id := f"press-{next(self._message_ids)}"] = press = Press()
+        query = {
+            "id": press_id,
+            "from": {"id": user, "is_bot": False, "first_name": "Ann"},
+            "chat_instance": "1",
+            "message": _as_json(message.id, message),
+            "data": data or message.buttons[label],
+        }
+        self._push(callback_query=query)
+        return press
+
+    def upgrade(self, group, supergroup):
+        self.upgraded[group], self.groups[supergroup] = supergroup, set()
+        for chat, news in (
+            (group, {"migrate_to_chat_id": supergroup}),
+            (supergroup, {"migrate_from_chat_id": group}),
+        ):
+            self._push(message={"message_id": 1, "date": int(time.time()), "chat": _chat(chat), **news})
+
+    async def call_webhook(self, port, *, secret=None):
+        """Post the oldest update, as the owner's proxy would pass it on. Gives the HTTP status."""
+        headers = {"X-Telegram-Bot-Api-Secret-Token": secret or self.webhook[1]}
+        async with (
+            ClientSession() as session,
+            session.post(f"http://127.0.0.1:{port}/hook", json=self._updates[0], headers=headers) as response,
+        ):
+            return response.status
 
     def edit(self, question, text):
         """Delivered whatever `allowed_updates` says, as are updates made before it was set."""
@@ -130,6 +190,11 @@ class FakeTelegram:
             "deleteWebhook": self._delete_webhook,
             "getUpdates": self._get_updates,
             "sendMessage": self._send_message,
+            "setWebhook": self._set_webhook,
+            "setMyCommands": self._set_my_commands,
+            "sendChatAction": self._send_chat_action,
+            "answerCallbackQuery": self._answer_callback_query,
+            "sendDocument": self._send_document,
             "sendPhoto": self._send_photo,
             "editMessageText": self._edit_message_text,
             "deleteMessage": self._delete_message,
@@ -151,9 +216,47 @@ class FakeTelegram:
         return BOT
 
     async def _delete_webhook(self, _):
+        self.webhook = None
         return True
 
+    async def _set_webhook(self, form):
+        if not form["url"].startswith("https://"):
+            raise ApiError(400, "Bad Request: bad webhook: An HTTPS URL must be provided for webhook")
+        if not re.fullmatch(r"[\w-]{1,256}", form["secret_token"], re.ASCII):
+            raise ApiError(400, "Bad Request: secret token contains unallowed characters")
+        self.webhook = form["url"], form["secret_token"]
+        return True
+
+    async def _set_my_commands(self, form):
+        menu = {entry["command"]: entry["description"] for entry in json.loads(form["commands"])}
+        if not all(
+            re.fullmatch("[a-z0-9_]{1,32}", name) and 0 < len(text) <= 256 for name, text in menu.items()
+        ):
+            raise ApiError(400, "Bad Request: BOT_COMMAND_INVALID")
+        self.menu = menu
+        return True
+
+    async def _send_chat_action(self, form):
+        self.typing.append((int(form["chat_id"]), int(form.get("message_thread_id", 0)) or None))
+        return True
+
+    async def _answer_callback_query(self, form):
+        press = self._presses[form["callback_query_id"]]
+        if press.answered:
+            raise ApiError(400, "Bad Request: query is too old and response timeout expired")
+        if len(form.get("text", "")) > 200:
+            raise ApiError(400, "Bad Request: MESSAGE_TOO_LONG")
+        press.answered, press.alert = True, form.get("text")
+        return True
+
+    async def _send_document(self, form):
+        chat, topic = self._admit(form)
+        document = form["document"].filename, form["document"].file.read()
+        return self._accept(form, Message(chat, "", [], True, False, topic=topic, document=document))
+
     async def _get_updates(self, form):
+        if self.webhook:
+            raise ApiError(409, "Conflict: can't use getUpdates method while webhook is active")
         self._updates = [
             update for update in self._updates if update["update_id"] >= int(form.get("offset", 0))
         ]
@@ -169,7 +272,16 @@ class FakeTelegram:
         message = Message(
             chat, *_parse(form), form.get("disable_notification") == "true", previews, topic=topic
         )
-        outside_code = re.sub(r"<(pre|code)>.*?</\1>|<[^>]*>", " ", form["text"], flags=re.DOTALL)
+        rows = json.loads(form.get("reply_markup", "{}")).get("inline_keyboard", [])
+        message.buttons = {button["text"]: button["callback_data"] for row in rows for button in row}
+        if not all(
+            label.strip() and 1 <= len(data.encode()) <= 64 for label, data in message.buttons.items()
+        ):
+            raise ApiError(400, "Bad Request: BUTTON_DATA_INVALID")
+        if any(len(row) > 8 for row in rows) or len(message.buttons) > 100:
+            raise ApiError(400, "Bad Request: reply markup is too long")
+        outside_code = re.sub(r"<(pre|code)>.*?</\1>", " ", form["text"], count=MAX_ENTITIES, flags=re.DOTALL)
+        outside_code = re.sub(r"<[^>]*>", " ", outside_code)
         message.pings = re.findall(r"@\w+|\S+://\S+|\w+\.(?:com|org|net)\b", outside_code)
         return self._accept(form, message)
 
@@ -196,7 +308,9 @@ class FakeTelegram:
 
     def _accept(self, form, message):
         self._sent[number := next(self._message_ids)] = message
+        message.id = number
         self.posts[message.chat].append(message)
+        self.shown.append(message)
         if question := self._questions.get(json.loads(form.get("reply_parameters", "{}")).get("message_id")):
             question.replies.append(message)
             question._unread.put_nowait(message)
@@ -223,6 +337,8 @@ class FakeTelegram:
         return message
 
     def _keep_pace(self, chat):
+        if not self.paced:
+            return
         now = time.monotonic()
         in_chat = sum(where == chat and now - when < CHAT_BURST for where, when in self._send_times)
         if in_chat >= CHAT_BURST or sum(now - when < 1 for _, when in self._send_times) >= 30:
@@ -230,9 +346,14 @@ class FakeTelegram:
         self._send_times.append((chat, now))
 
 
+def _chat(number):
+    return {"id": number, "type": "private" if number > 0 else "supergroup" if number < -100_000 else "group"}
+
+
 def _as_json(number, message):
-    chat = {"id": message.chat, "type": "private"}
-    return {"message_id": number, "date": int(time.time()), "chat": chat, "from": BOT, "text": message.text}
+    place = {"message_thread_id": message.topic, "is_topic_message": True} if message.topic else {}
+    shown = {"chat": _chat(message.chat), "from": BOT, "text": message.text, **place}
+    return {"message_id": number, "date": int(time.time()), **shown}
 
 
 def _parse(form):

@@ -1,15 +1,18 @@
 """What admins do with digests and alerts in chat, on any platform."""
 
+import re
 from dataclasses import dataclass
 
-from adapters.messages import Incoming, Part, Reply, Send, Style
-from adapters.posts import Page
+from adapters.messages import Part, Reply, Style
+from adapters.posts import Destination, Page
 from adapters.presenter import paginate
-from agent.errors import RefusedError, RowcallError
-from agent.question import Rights
-from bot.digest_syntax import EXAMPLES, DigestCommand, read_definition
-from bot.settings import AccessOptions
+from adapters.tables import clip
+from agent.errors import RefusedError
+from bot.commands.cards import Card
+from bot.commands.digest_syntax import EXAMPLES, DigestCommand, read_definition
+from bot.commands.turn import Turn
 from digests.book import Book
+from digests.definition import Metric
 from digests.listing import outcome
 
 MAX_PAGES = 3  # Slack takes only five replies to a command
@@ -24,27 +27,35 @@ _HELP = (
 
 
 @dataclass(frozen=True)
-class DigestCommands:
+class Digests:
     book: Book
-    access: AccessOptions
 
-    async def respond(self, command: DigestCommand, incoming: Incoming, rights: Rights, send: Send) -> None:
+    async def respond(self, turn: Turn, command: DigestCommand) -> None:
         """Only a preview is for the whole chat: the rest tells of other chats, and of their queries."""
-        try:
-            if incoming.user not in self.access.admins:
-                raise RefusedError(
-                    f"That is for admins: have my owner add your id, {incoming.user}, to access.admins."
-                )
-            pages = await self._carry_out(command, incoming, rights)
-        except RowcallError as error:
-            await send(Reply(str(error), private=True))
-            return
+        turn.require_admin()
+        asked_privately, turn.private = turn.private, True
+        pages = await self._carry_out(command, turn)
+        turn.private = asked_privately or command.verb != "preview"
         if len(pages) > MAX_PAGES:
             pages[MAX_PAGES:] = [(Part(Style.NOTE, f"`rowcall digest {command.verb}` shows the rest."),)]
         for page in pages:
-            await send(Reply(page=page, private=command.verb != "preview"))
+            await turn.send(Reply(page=page))
 
-    async def _carry_out(self, command: DigestCommand, incoming: Incoming, rights: Rights) -> list[Page]:
+    async def add_answer(self, turn: Turn, card: Card) -> None:
+        """Its query, over the digest's period in place of its own."""
+        turn.require_admin()
+        plan, label = card.shown_plan(), card.stands_for or card.question
+        if len(plan.windows) > 1 or not all(window.start and window.end for window in plan.windows):
+            raise RefusedError('A digest has its own period: add a question about one, such as "yesterday".')
+        for window in plan.windows:
+            label = re.sub(re.escape(window.phrase), "", label, count=1, flags=re.IGNORECASE)
+        label = " ".join(re.sub(r"(?i)^how many\b", "", label).split()).strip("?!., ")
+        metric = Metric(sql=plan.sql, source=plan.source, label=clip(label[:1].upper() + label[1:], 80))
+        for page in await self.book.add_metric(metric, _place(turn, turn.room), turn.rights):
+            await turn.send(Reply(page=page))
+
+    async def _carry_out(self, command: DigestCommand, turn: Turn) -> list[Page]:
+        incoming, rights = turn.incoming, turn.rights
         name = command.rest
         match command.verb:
             case "help":
@@ -52,8 +63,7 @@ class DigestCommands:
             case "list":
                 return await self.book.listing() or _say(f"There are none yet. Try: {EXAMPLES[command.kind]}")
             case "add":
-                places = {"here": incoming.chat, "me": incoming.user}
-                places = {word: f"{incoming.platform}:{chat}" for word, chat in places.items()}
+                places = {"here": _place(turn, incoming.chat), "me": _place(turn, incoming.user)}
                 return await self.book.add(*read_definition(command, places), rights)
             case verb if not name:
                 raise RefusedError(f"Say which one, like: {command.kind} {verb} morning")
@@ -68,6 +78,11 @@ class DigestCommands:
             case _:
                 await self.book.remove(name)
                 return _say(f"Removed {name}.")
+
+
+def _place(turn: Turn, chat: str) -> str:
+    incoming = turn.incoming
+    return str(Destination(incoming.platform, chat, incoming.topic if chat == incoming.chat else None))
 
 
 def _say(*lines: str) -> list[Page]:

@@ -1,0 +1,1 @@
+"""What admins teach: `lessons` are kept in the `notebook`, and travel as a `file`."""
