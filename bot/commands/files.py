@@ -3,7 +3,7 @@
 import asyncio
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from adapters.charts import MAX_POINTS, Chart, Span, chart_of
 from adapters.drawing import draw_chart
@@ -14,6 +14,7 @@ from agent.agent import Agent
 from agent.answer import Answer
 from agent.errors import RefusedError, RowcallError
 from agent.plan.plan import Plan
+from agent.word.periods import is_unfinished
 from bot.commands.cards import Card
 from bot.commands.turn import Turn
 
@@ -70,7 +71,10 @@ def chart_for(answer: Answer) -> Chart | None:
     if not answer.plan or len(answer.result.rows) < 2:
         return None
     picked = bool(_PICKS.search(answer.plan.sql))
-    return chart_of(answer.result, _title(answer), span=_span(answer.plan), picked=picked)
+    windows = answer.plan.windows
+    is_open = any(is_unfinished(window, datetime.now(UTC)) for window in windows)
+    note = "So far: the period is not over" * is_open  # or its last bar would read as a fall
+    return chart_of(answer.result, _title(answer), note, _span(answer.plan), picked=picked)
 
 
 def deserves_a_chart(answer: Answer) -> bool:

@@ -96,7 +96,7 @@ class Questions:
             reply = replace(reply, offers=_offers(turn, answer, reply))
             if card.is_guess:
                 reply = replace(reply, text=f"My best guess, which may be wrong:\n{reply.text}".strip())
-            if card.stands_for:
+            if card.stands_for and self.files:  # the terminal saves nothing
                 reply = replace(reply, note=f'{reply.note} · "right" saves this for "{card.stands_for}"')
         card_id = await self.cards.keep(turn, card)
         await self.cards.pin(turn, await turn.send(replace(reply, card=card_id)), card_id)

@@ -1,7 +1,12 @@
 import re
 import shutil
+from datetime import UTC, datetime, timedelta
 
 from adapters.drawing import draw_chart
+from agent.answer import Answer, Result, Status
+from agent.plan.plan import Plan
+from agent.read.window import Window
+from bot.commands.files import chart_for
 from tests.bot.conversations.team import LIVE
 
 HARD = "which customers seem to be losing interest in orders?"
@@ -57,6 +62,16 @@ async def test_a_trend_shows_its_empty_days_unless_its_query_left_days_out(teleg
     )
     await telegram.press(table, "Chart")
     assert drawn[1] == {"2020-03-01": 20, "2020-03-04": 60}
+
+
+def test_a_chart_of_an_unfinished_period_says_so_and_stops_at_today():
+    now = datetime.now(UTC)
+    window = Window(start=now - timedelta(days=3), end=now + timedelta(days=9))
+    rows = tuple(((now - timedelta(days=ago)).date(), 5) for ago in (3, 2))
+    plan = Plan(source="shop", sql="SELECT 1", windows=(window,))
+    chart = chart_for(Answer(Status.ANSWERED, "", result=Result(("day", "orders"), rows), plan=plan))
+    assert (chart.note[:6], chart.series[0].values[:4]) == ("So far", (5, 5, 0, 0))
+    assert len(chart.labels) <= 5  # midnight may pass meanwhile
 
 
 async def test_help_and_tables_tell_only_of_this_chats_data(team):
@@ -153,3 +168,13 @@ async def test_old_messages_get_one_notice_and_recent_ones_their_answer(telegram
     await telegram.start()
     replies = [await telegram.say("how many orders?", age_s=age_s) for age_s in (7200, 7000, 600)]
     assert [[reply.text[:10] for reply in some] for some in replies] == [["I was away"], [], ["120 orders"]]
+
+
+async def test_a_failure_is_explained_and_a_bug_only_logged(telegram, monkeypatch, caplog):
+    await telegram.start(sources={"shop": {"url": "missing.sqlite"}})
+    assert "shop" in (await telegram.ask("tables")).text
+    assert "don't know that command" in (await telegram.ask("/settings")).text
+    monkeypatch.setattr("agent.agent.Agent.suggest", lambda *_: {}["internals"])
+    assert "internals" not in (await telegram.ask("help")).text
+    assert "internals" in caplog.text
+    caplog.clear()
