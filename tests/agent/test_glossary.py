@@ -7,8 +7,14 @@ from tests.agent.market import agent_on, cells
 
 GLOSSARY = {
     "synonyms": {"wares": "products", "bench time": "orders.packing_minutes", "hotline": "phone"},
-    "filters": {"chunky": {"table": "orders", "sql": "total_cents >= 2000"}},
-    "measures": {"margin": {"table": "orders", "sql": "sum(total_cents) * 0.001"}},
+    "filters": {
+        "chunky": {"table": "orders", "sql": "total_cents >= 2000"},
+        "big order": {"table": "orders", "sql": "total_cents > 9000"},
+    },
+    "measures": {
+        "margin": {"table": "orders", "sql": "sum(total_cents) * 0.001"},
+        "takings": {"table": "orders", "sql": "sum(total_cents)"},
+    },
     "time_columns": {"orders": "shipped_at"},
     "examples": [
         {
@@ -27,6 +33,8 @@ async def test_the_direct_route_uses_every_kind_of_entry(market_file):
         "how many chunky orders": [(3,)],
         "margin by channel": [("web", 13.95), ("phone", 3.0)],
         "orders last week": [(1,)],
+        "how many big orders": [(1,)],
+        "takings last week": [(2500,)],
     }
     async with agent_on(market_file, glossary=GLOSSARY) as agent:
         await agent.check_glossary()

@@ -94,7 +94,9 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
 
 def _states(query: Query, draft: Draft, reading: Reading) -> None:
     """Shifts that were "worked" are not the cancelled ones, and recurring revenue is of live contracts."""
-    firsts = [stem(reading.tokens[item.start].word) for item in draft.items if item.end > item.start]
+    firsts = [
+        stem(reading.tokens[item.start].word) for item in draft.items if not any(s.sql for s in item.senses)
+    ]
     was_done = any(item.cue is Cue.RELATES for item in draft.items) or not _CARRIED_OUT.isdisjoint(firsts)
     sums = [
         s.field.column for s in query.select if isinstance(s, Aggregate) and s.field and s.function == "sum"
@@ -180,8 +182,8 @@ def _verbs(query: Query, draft: Draft, reading: Reading) -> None:
         if before.cue is Cue.MOST and item.is_verb and after.means(Meaning.TABLE):
             require(Cue.WHO not in draft.flags)  # who wrote the most liked post has not the most likes
     for item in draft.mentions:
-        role, before = item.sense.role, reading.tokens[item.start - 1].word
-        if role and before in ("we", "was", "were") and not is_doer(item.word) and draft.windows:
+        role, lead = item.sense.role, reading.tokens[item.start - 1].word
+        if role and lead in ("we", "was", "were") and not is_doer(item.word) and draft.windows:
             # When it was "edited" is not when it was made, and whom "we hire" is not who hires.
             events = (
                 s for span in reading.starting[item.start] for s in span.senses if s.meaning is Meaning.EVENT

@@ -221,7 +221,8 @@ class _Parser:
         after_a_link = self._neighbour(-1).cue is Cue.LINK
         is_noun = is_plural(item.word) and not item.word.endswith("ings")  # bookings are not all "booked"
         is_plain = not (item.negated or after_a_link or following.cue is Cue.OR)
-        return bool(is_kind and is_noun and is_free and stands_alone and is_plain)
+        is_term = item.means(Meaning.FILTER) and is_plural(item.word)
+        return bool((is_term or (is_kind and is_noun)) and is_free and stands_alone and is_plain)
 
     def _table(self, item: Item) -> None:
         draft = self._draft

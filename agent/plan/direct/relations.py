@@ -109,7 +109,7 @@ class Relations:
         first = min(needs, key=lambda need: need.item.start)
         counted = [need for need in needs if need.item.test and not need.condition]
         require(len(join.child_columns) == 1 and len(counted) < 2)
-        # "With a dog but no cat" and "with a dog that is not black" can't be told apart.
+        # "With a van but no bike" and "with a van that is not red" can't be told apart.
         require(not any(need.item.negated for need in needs if need is not first))
         require(not any(sense.negated for need in needs for sense in need.item.senses))
         require(not counted or not self._column(join.child, join.child_columns[0]).unique)
