@@ -34,7 +34,9 @@ app.add_typer(taught, name="taught")
 Config = Annotated[Path | None, Option(metavar="FILE", help="The settings, if not ./rowcall.toml.")]
 Database = Annotated[
     str | None,
-    Option(metavar="URL", help="postgresql://..., sqlite:///... or a path, in place of the sources."),
+    Option(
+        metavar="URL", help="postgresql://..., mysql://..., sqlite:///... or a path, in place of the sources."
+    ),
 ]
 MaxRows = Annotated[int | None, Option(min=1, metavar="N", help="Return at most this many rows.")]
 Json = Annotated[bool, Option("--json", help="Print the answer as JSON.")]
@@ -48,6 +50,48 @@ def demo(config: Config = None, no_model: NoModel = False) -> None:
     from bot.chat import run_demo
 
     _run(run_demo(_settings(config), use_models=not no_model))
+
+
+@app.command()
+def init(
+    db: Annotated[str | None, Option(metavar="URL", help="postgresql://..., mysql://... or a path.")] = None,
+    slack_bot_token: Annotated[str | None, Option(metavar="TOKEN", help="Starts with xoxb-.")] = None,
+    slack_app_token: Annotated[str | None, Option(metavar="TOKEN", help="Starts with xapp-.")] = None,
+    telegram_token: Annotated[str | None, Option(metavar="TOKEN", help="From @BotFather.")] = None,
+    admin: Annotated[str | None, Option(metavar="ID", help="Your user id in Slack or Telegram.")] = None,
+    digest_to: Annotated[
+        str | None, Option(metavar="CHAT", help="slack:ID or telegram:ID. Everyone there may also ask.")
+    ] = None,
+    timezone: Annotated[str | None, Option(metavar="ZONE", help="If not this machine's.")] = None,
+    config: Config = None,
+    force: Annotated[bool, Option("--force", help="Replace the settings file, and secrets in .env.")] = False,
+) -> None:
+    """Write the settings and .env. In a terminal, it asks for what is not given."""
+    from bot.setup.init import init
+    from bot.setup.interview import Given
+
+    given = Given(db, slack_bot_token, slack_app_token, telegram_token, admin, digest_to, timezone)
+    _run(init(given, config, force=force))
+
+
+@app.command()
+def doctor(
+    db: Database = None,
+    config: Config = None,
+    no_model: Annotated[bool, Option("--no-model", help="Leave the models untested.")] = False,
+) -> None:
+    """Test all that the settings name, and say how to fix each failure. Sends no message."""
+    from bot.setup.doctor import doctor
+
+    _run(doctor(_settings(config, db), use_models=not no_model))
+
+
+@app.command()
+def pull(config: Config = None) -> None:
+    """Download the models that the settings name and Ollama lacks."""
+    from bot.setup.models import pull
+
+    _run(pull(_settings(config).models))
 
 
 @app.command()
