@@ -208,11 +208,10 @@ def is_void(label: str) -> bool:
     return bool(stems(label) & _VOID)
 
 
-def void_states(table: Table) -> tuple[Column | None, tuple[str | int, ...]]:
-    """The status column, and those of its values in which a sale brought nothing in."""
-    for column in table.columns:
+def void_states(table: Table) -> tuple[Column | None, dict[str, str | int]]:
+    """The status column, and by label those of its values in which a sale brought nothing in."""
+    for column in filter(is_state, table.columns):
         states = coded_values(column) or {value: value for value in column.values}
-        void = tuple(code for label, code in states.items() if is_void(label))
-        if void and is_state(column):
+        if void := {label: code for label, code in states.items() if is_void(label)}:
             return column, void
-    return None, ()
+    return None, {}

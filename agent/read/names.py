@@ -18,7 +18,7 @@ Aliases = Iterator[tuple[Words, float]]
 _TABLE_PREFIXES = {"tbl", "t", "tb", "dim", "fact", "fct", "ref", "v", "vw", "app", "wp"}
 _TABLE_GENERICS = stems("data list info log record entry detail table")
 _UNITS = stems(
-    "cents pence usd eur gbp ms seconds secs sec s minutes mins hours days km kg m g c bytes mb gb pct "
+    "cents pence usd eur gbp ms seconds secs sec s minutes hours days km kg m g c bytes mb gb pct "
     "wh kwh w kbps mbps ppm sqm millions thousands"
 )
 _GENERICS = stems("count num number total amount quantity code name type is has was flag yn of")
@@ -109,8 +109,8 @@ class Names:
             yield bare, TRIMMED / 2
             yield _without(bare, own), TRIMMED
             if column.kind is not Kind.TIME:
-                yield _without(bare, _GENERICS), TRIMMED
-                yield _without(bare, _GENERICS | own), TRIMMED * 2
+                yield _noun(_without(bare, _GENERICS), column), TRIMMED
+                yield _noun(_without(bare, _GENERICS | own), column), TRIMMED * 2
             if len(bare) > 2 or bare[-1:] == ("version",):
                 yield bare[:-1], LOOSE
             if joiner := next((word for word in bare if word in ("of", "per")), None):
@@ -141,6 +141,11 @@ class Names:
 
 def _without(words: Words, unwanted: frozenset[str] | set[str]) -> Words:
     return tuple(word for word in words if stem(word) not in unwanted)
+
+
+def _noun(words: Words, column: Column) -> Words:
+    """`quantity_ordered` is not called "orders"."""
+    return () if is_numeric(column) and len(words) == 1 and is_past(words[0]) else words
 
 
 def _of_comment(comment: str, generics: frozenset[str]) -> Aliases:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from agent.plan.direct.dead_rows import dead_rows
 from agent.plan.direct.draft import Draft, Measure, require
 from agent.plan.direct.filters import Filters
 from agent.plan.direct.implied import fill_in
@@ -23,11 +24,10 @@ from agent.read import conventions
 from agent.read.cues import Cue
 from agent.read.reading import Reading
 from agent.read.senses import Meaning
-from agent.read.words import is_plural, stem, stems
+from agent.read.words import is_plural
 from agent.sources.catalog import Column, Kind, Table
 
 DEFAULT_TOP = 10
-_UNPAID = stems("paid unpaid")
 
 
 def assemble(draft: Draft, reading: Reading) -> Query:
@@ -294,49 +294,13 @@ class _Assembler:
         require(len(conditions) == 1)
         return conditions[0]
 
-    def _is_of_the_present(self, query: Query) -> bool:
-        """Those who have left are not among how many "we have", nor do they bring in a monthly sum."""
-        words = {token.word for token in self._reading.tokens}
-        if self._draft.windows or self._draft.grain or query.share or words & {"ever", "all", "time"}:
-            return False
-        columns = [measure.item.sense.column for measure in self._measures]
-        is_count = columns == [None] and bool(words & {"do", "work", "are", "currently", "now"})
-        return is_count or any(column and conventions.is_recurring(column) for column in columns)
-
-    def _is_lookup(self) -> bool:
-        """One row is asked for by its key, so it is shown even if it is deleted."""
-        columns = [item.sense.column for item, *_ in self._draft.conditions if not item.negated]
-        return not self._measures and any(column and column.unique for column in columns)
-
     def _implicit(self, query: Query) -> list[Condition]:
-        """What nobody says: no deleted rows, no void sales, and no NULL at the head of a ranking."""
+        """What nobody says: no dead rows, and no NULL at the head of a ranking."""
         draft = self._draft
-        asked = {item.sense.column for item in draft.items if item.senses}
-        found: list[Condition] = []
-        for key in dict.fromkeys(
-            [self._root, *(i.sense.table for i in draft.groups if i.means(Meaning.TABLE))]
-        ):
-            mark = conventions.deletion_mark(self._tables[key])
-            if mark and mark not in asked and not self._is_lookup():
-                test = Test("=", (True,)) if mark.kind is Kind.BOOLEAN else Test("present")
-                found.append(Compare(self._field(mark), test, negated=True))
-        if any(
-            item.negated and item.means(Meaning.EVENT) and stem(item.word) in _UNPAID
-            for item, *_ in draft.conditions
-        ):
-            status, void = conventions.void_states(self._tables[self._root])
-            void = tuple(state for state in void if stems(str(state)) & stems("void voided cancelled draft"))
-            if status and void and status not in asked:  # nobody owes a void bill
-                found.append(Compare(self._field(status), Test("=", void), negated=True))
-        end = conventions.departure(self._tables[self._root])
-        if end and end not in asked and self._is_of_the_present(query):
-            found.append(Compare(self._field(end), Test("happened"), negated=True))
-        if any(
-            measure.item.sense.term == "revenue" and measure.item.sense.column for measure in self._measures
-        ):
-            status, void = conventions.void_states(self._tables[self._root])
-            if status and status not in asked:
-                found.append(Compare(self._field(status), Test("=", void), negated=True))
+        found: list[Condition] = [
+            Compare(self._field(column), test, negated=True)
+            for column, test in dead_rows(query, draft, self._reading)
+        ]
         for group in query.group[:1]:
             field = group.field if isinstance(group, Bucket) else group
             if (draft.rank or isinstance(group, Bucket)) and self._may_be_null(field):

@@ -214,7 +214,9 @@ class _Scope:
         key = self._column(related.path, join.parent_columns[0])
         child = _Scope(join.child, self._catalog, self._zones, self.taken, self._qualified)
         reference = child._column((), join.child_columns[0])
-        where = [child._condition(condition) for condition in related.conditions]
+        where = [
+            child._condition(condition) for condition in (*related.conditions, related.alive) if condition
+        ]
         having = ""
         if count:  # a parent with no children has fewer than any number, and is in no group
             few = count.operator in ("<", "<=") or (count.operator != ">" and 0 in count.values)

@@ -34,6 +34,16 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
     if any(item.word == "popular" for item in draft.items):  # by its use, not by how many there are of it
         is_used = reading.lexicon.paths.children[query.table]
         require(not is_used or conventions.is_happening(reading.lexicon.catalog.tables[query.table]))
+    shown = query.select[0]
+    if len(query.select) == 1 and isinstance(shown, Field) and not shown.path and draft.conditions:
+        # "The temperature in the hall" is not every reading ever taken there.
+        is_log = conventions.is_happening(reading.lexicon.catalog.tables[query.table])
+        is_own = any(
+            item.sense.table == query.table for item in (*draft.mentions, *(c[0] for c in draft.conditions))
+        )
+        require(is_own or not is_log)
+    if reading.tokens[0].word in ("has", "did", "is", "was"):  # "has it shipped? what is its status?"
+        require(not (draft.outputs and Cue.SHOW in draft.flags))
     if Cue.HOW in draft.flags:
         require(query.group or query.cases)
     require(Cue.VERSUS not in draft.flags or query.cases or query.group)
@@ -65,13 +75,17 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
             require(not any(item.sense.table == sense.table for item, *_ in draft.conditions))
         if sense.column and measure.function == "count":  # "hard bounces" are not kinds of bounce
             require(not any(item.sense.column is sense.column for item, *_ in draft.conditions))
-        if measure.distinct and not sense.column and sense.table == query.table:  # distinct in what?
+            require(measure.distinct or not draft.windows)
+        is_rows = measure.function == "count" and not sense.column and sense.table == query.table
+        if is_rows and reading.has(Cue.DISTINCT):  # distinct in what?
             require(not conventions.is_happening(reading.lexicon.catalog.tables[sense.table]))
-        if measure.function == "avg" and not draft.rank:  # "per match" is one figure, not one for each
+        if is_rows and measure.item.is_verb:  # who "donated the most" gave the most money
+            require(not conventions.takings(reading.lexicon.catalog.tables[sense.table]))
+        if measure.function and not draft.rank:  # "per match" is one figure, not one for each
             entities = [
                 reading.lexicon.catalog.tables[g.sense.table] for g in draft.groups if not g.sense.column
             ]
-            require(all(map(conventions.labels, entities)))
+            require(all(map(conventions.labels, entities)) or any(i.word == "each" for i in draft.items))
         if measure.function and sense.table not in named:
             require(not _related(query))
             require(sense.cost < LOOSE or sense.term or measure.item.anchor == sense.table)
@@ -87,8 +101,9 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
         item.means(Meaning.EVENT) for item, *_ in draft.conditions
     )
     if (draft.grain or draft.windows) and not says_which_rows:
+        fields = [*(a.field for a in aggregates if not a.distinct), query.order]
         require(
-            not any(a.field and not a.distinct and conventions.is_counter(a.field.column) for a in aggregates)
+            not any(isinstance(field, Field) and conventions.is_counter(field.column) for field in fields)
         )
 
 
@@ -101,6 +116,8 @@ def _states(query: Query, draft: Draft, reading: Reading) -> None:
     sums = [
         s.field.column for s in query.select if isinstance(s, Aggregate) and s.field and s.function == "sum"
     ]
+    words = [token.word for token in reading.tokens]
+    was_done |= any(pair in (("we", "do"), ("who", "did")) for pair in pairwise(words))
     if not was_done and not any(
         conventions.is_recurring(c) or stems(c.name) <= stems("days hours") for c in sums
     ):
@@ -153,10 +170,14 @@ def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
     for before, item in pairwise((Item(0, 0), *draft.items)):
         if before.means(Meaning.VALUE) and before.sense.table != query.table:
             require(item.word not in ("that", "which", "whose"))  # what follows may be said of it
-        if before.cue is Cue.IS and item.word == "paid" and item.sense.column:  # and may have shipped since
+        if (
+            item.means(Meaning.VALUE) and item.word == "paid" and item.sense.column and not item.negated
+        ):  # and may have shipped since
             require("shipped" not in map(str.lower, item.sense.column.values))
         if before.word == "for" and item.test:  # "pending for over 5 days" is no column of days
             require(stem(item.word) not in _LENGTHS)
+        if item.means(Meaning.EVENT) and item.word == "due" and len(draft.conditions) == 1:  # or paid by now?
+            require(not conventions.takings(reading.lexicon.catalog.tables[item.sense.table]))
         if item.is_condition and item.sense.table not in named:
             require(not item.means(Meaning.EVENT) and not _is_adjective(item))
             # A device is not "offline" for having once raised an alert of that kind.

@@ -78,6 +78,7 @@ class Related:
     conditions: tuple["Condition", ...]
     negated: bool = False
     count: Test | None = None
+    alive: Compare | None = None  # leaves out the deleted children
 
 
 @dataclass(frozen=True)

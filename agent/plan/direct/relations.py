@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from agent.plan.direct.dead_rows import deleted
 from agent.plan.direct.draft import require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Compare, Condition, Field, NotDirectError, Related, Test
@@ -115,10 +116,13 @@ class Relations:
         require(not counted or not self._column(join.child, join.child_columns[0]).unique)
         inner = [replace(need, item=Item(need.item.start, need.item.end)) for need in needs]
         conditions = tuple(self.conditions(join.child, inner))
+        mark = deleted(self._lexicon.catalog.tables[join.child])
+        asked = [sense.column for need in needs for sense in need.item.senses]
+        alive = Compare(Field(mark[0]), mark[1], negated=True) if mark and mark[0] not in asked else None
         count = counted[0].item.test if counted else None
         if counted and counted[0].table != join.child:  # each row of a link stands for one, if it is near
             require(self._is_link(join.child) and len(self.path(join.child, counted[0].table)) == 1)
-        return Related(self.path(root, join.parent), join, conditions, first.item.negated, count)
+        return Related(self.path(root, join.parent), join, conditions, first.item.negated, count, alive)
 
     def _is_above(self, root: str, need: Need) -> bool:
         counts_rows = need.item.test and need.item.means(Meaning.TABLE)

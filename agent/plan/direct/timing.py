@@ -66,7 +66,8 @@ class Timing:
         for item in states:
             is_said_after = any(start < item.start for start in nouns) and item.start in self._before_window
             is_deed = is_said_after and (item.is_verb or bool(labels))
-            is_noun = item.start in nouns and item.word.endswith(("ions", "als"))  # cancellations, approvals
+            is_state = item.sense.column and conventions.is_state(item.sense.column)
+            is_noun = item.start in nouns and is_state and item.end - item.start == 1  # "cancellations"
             require(not (is_deed or is_noun) or stem(item.word) in _OUTCOMES)
         return None
 
@@ -92,11 +93,9 @@ class Timing:
         """How many users there were in March, or came by then, is not how many were added then."""
         draft = self._draft
         if any(column.kind is Kind.TIME for column in table.columns):
-            is_stative = any(item.cue is Cue.HAVE for item in draft.items)
+            cues = {item.cue for item in draft.items}
             is_a_deed = any(item.is_verb or item.sense.cost >= LOOSE for item in draft.mentions)
-            require(
-                (is_a_deed or not is_stative) and links <= _OF_ADDING and not self._reading.has(Cue.RELATES)
-            )
+            require((is_a_deed or Cue.HAVE not in cues) and links <= _OF_ADDING and Cue.RELATES not in cues)
             require(all(measure.function == "count" and not measure.distinct for measure in draft.measures))
         else:  # an order's lines have the order's time, but a course's quizzes are not taken when it is made
             require(not conventions.labels(table) or any(map(conventions.is_year, table.columns)))

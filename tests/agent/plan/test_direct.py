@@ -18,7 +18,7 @@ ANSWERS = {
     "hey, could you tell me how many purchases we had in february? thanks": [(1,)],
     "how many ordres this week": [(2,)],
     "how many orders shipped last week": [(1,)],  # by shipped_at
-    "how many orders haven’t shipped": [(4,)],
+    "how many orders haven’t shipped": [(3,)],  # the cancelled one never will
     "how many web or phone orders this month": [(5,)],
     "how many non-web orders": [(2,)],
     "how many orders over $20": [(2,)],
@@ -143,7 +143,8 @@ async def test_follow_ups_are_written_out_by_code(market_file):
 
 
 async def test_a_name_that_two_tables_hold_is_of_the_owner(tmp_path):
-    sql = """CREATE TABLE bands (id integer PRIMARY KEY, name text); INSERT INTO bands VALUES (1, 'Slow Tide');
+    sql = """CREATE TABLE bands (id integer PRIMARY KEY, name text);
+    INSERT INTO bands VALUES (1, 'Slow Tide');
     CREATE TABLE albums (id integer PRIMARY KEY, band_id integer REFERENCES bands (id), title text);
     INSERT INTO albums VALUES (1, 1, 'Slow Tide'), (2, 1, 'Ebb');"""
     async with agent_on(sqlite_file(tmp_path, sql)) as agent:
@@ -157,6 +158,16 @@ async def test_those_who_have_left_are_not_among_how_many_we_have(tmp_path):
         now, ever = [await agent.answer(Question(f"how many members {s}")) for s in ("do we have", "ever")]
     assert (cells(now), cells(ever)) == ([(2,)], [(3,)])
     assert "left_on has not come" in now.reading
+
+
+async def test_what_is_called_off_or_deleted_is_not_counted(tmp_path):
+    sql = """CREATE TABLE visits (id integer PRIMARY KEY, status text, starts_at timestamp NOT NULL);
+    CREATE TABLE notes (id integer PRIMARY KEY, visit_id integer REFERENCES visits, deleted_at timestamp);
+    INSERT INTO visits VALUES (1, 'booked', '2026-03-19 09:00:00'), (2, 'cancelled', '2026-03-19 10:00:00');
+    INSERT INTO notes VALUES (1, 1, '2026-03-01 00:00:00'), (2, 2, NULL);"""
+    questions = ["visits tomorrow", "cancelled visits tomorrow", "how many visits have no notes"]
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        assert [cells(await agent.answer(Question(text))) for text in questions] == [[(1,)]] * 3
 
 
 async def test_codes_and_units_in_comments_are_understood(postgres):
