@@ -7,9 +7,10 @@ from dataclasses import replace
 from adapters.messages import Incoming
 from adapters.posts import Destination
 from agent.agent import Agent
-from agent.errors import RefusedError
+from agent.errors import RefusedError, RowcallError
 from agent.question import Rights
 from agent.sources.catalog import Catalog
+from bot.http.options import PREFIX as HTTP_PREFIX
 from bot.settings import RightsOptions, Settings
 from digests.records import Store
 
@@ -55,11 +56,21 @@ class Access:
 
 def rights_of(settings: Settings, chat: str) -> Rights | None:
     """Of a chat, or of a person's own. None if it is not allowed."""
+    if settings.http and chat.startswith(HTTP_PREFIX) and (client := settings.http.chats.get(chat)):
+        return Rights() if client.rights is None else _as_rights(settings.rights[client.rights])
     for options in settings.rights.values():
         if chat in options.chats:
             return _as_rights(options)
     access = settings.access
     return Rights() if chat in access.chats or chat in access.users or chat in access.admins else None
+
+
+def check_clients(settings: Settings) -> None:
+    for name, client in settings.http.clients.items() if settings.http else ():
+        if client.rights is not None and client.rights not in settings.rights:
+            raise RowcallError(
+                f"The setting `http.clients.{name}.rights` names no table: add [rights.{client.rights}]."
+            )
 
 
 def destination_rights(settings: Settings, destination: Destination) -> Rights:

@@ -4,7 +4,7 @@ import asyncio
 
 from adapters.messages import Handler, Incoming, Reply, Send, Stage
 
-_APOLOGY = "I was stopped before I could answer: please ask again shortly."
+APOLOGY = "I was stopped before I could answer: please ask again shortly."
 
 
 class Closing:
@@ -21,6 +21,9 @@ class Closing:
             timeout.reschedule(self._deadline)
 
     async def handle(self, incoming: Incoming, send: Send) -> None:
+        await self.run(self._handler, incoming, send)
+
+    async def run(self, handler: Handler, incoming: Incoming, send: Send) -> None:
         answered = False
 
         async def send_and_note(reply: Reply) -> str | None:
@@ -33,9 +36,9 @@ class Closing:
         try:
             async with timeout:
                 self._in_hand.add(timeout)
-                await self._handler(incoming, send_and_note)
+                await handler(incoming, send_and_note)
         except TimeoutError:
             if not answered and not incoming.overheard:
-                await send(Reply(_APOLOGY, stage=Stage.NOTICE))
+                await send(Reply(APOLOGY, stage=Stage.NOTICE))
         finally:
             self._in_hand.discard(timeout)

@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -10,10 +12,12 @@ from adapters.values import printable
 from agent.cache.store import Cache
 from agent.errors import RowcallError
 from agent.question import Rights
+from bot import metrics
 from bot.access import Access, how_to_be_allowed
 from bot.audit import AuditLog, Entry
 from bot.commands.dispatch import Commands
 from bot.commands.turn import Turn
+from bot.recovery.journal import Journal
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +27,8 @@ MINUTE_S = 60
 MAX_LOGGED_CHARS = 4000
 _NOTHING = Rights(sources=())
 
+Respond = Callable[[Turn], Awaitable[None]]
+
 
 @dataclass(frozen=True)
 class Door:
@@ -31,45 +37,77 @@ class Door:
     cache: Cache
     audit: AuditLog
     messages_per_minute: int
+    journal: Journal | None = None
+
+    @property
+    def over_the_rate(self) -> str:
+        return f"That is over {self.messages_per_minute} messages in a minute: wait a little, and ask again."
 
     async def handle(self, incoming: Incoming, send: Send) -> None:
         if incoming.moved_from:
             await self.access.note_move(incoming.moved_from, incoming.chat)
-            return
-        at, started, logged = datetime.now(UTC), time.perf_counter(), False
+        else:
+            await self.enter(incoming, send, self.commands.respond)
+
+    async def enter(self, incoming: Incoming, send: Send, respond: Respond) -> str | None:
+        """Gives the outcome, as the audit log has it, unless the message was passed over."""
+        at, started, logged, queued = datetime.now(UTC), time.perf_counter(), False, False
         incoming = replace(incoming, text=printable(incoming.text))
 
         def log_once() -> None:
             nonlocal logged
             if not logged:
                 logged = True
-                self.audit.record(_entry(turn, at, (time.perf_counter() - started) * 1000))
+                metrics.MODEL_QUEUE.dec(queued)
+                self._record(_entry(turn, at, (time.perf_counter() - started) * 1000))
 
         async def deliver(reply: Reply) -> str | None:
+            nonlocal queued
             if reply.stage is not Stage.PROGRESS:
                 log_once()  # now, since a summary may be minutes in coming
+            elif not (queued or logged):  # only the way to a model shows progress
+                queued = True
+                metrics.MODEL_QUEUE.inc()
             return await send(reply)
 
+        with self.journal.arriving() if self.journal else nullcontext():
+            allowed = await self._room(incoming)
+            room, rights = allowed or (incoming.chat, _NOTHING)
+            turn = Turn(incoming, room, rights, self.access.is_admin(incoming), deliver, incoming.private)
+            if incoming.overheard and not (allowed and await self.commands.has_answered_in(turn)):
+                return None
+            if incoming.event and not await self.cache.add(f"seen:{incoming.event}", "1", SEEN_S):
+                return None
         try:
-            allowed = await self.access.room(incoming)
-        except RowcallError as error:
-            log.warning("Can't tell if the chat %s is an allowed one that moved: %s", incoming.chat, error)
-            allowed = None
-        room, rights = allowed or (incoming.chat, _NOTHING)
-        turn = Turn(incoming, room, rights, self.access.is_admin(incoming), deliver, incoming.private)
-        if incoming.overheard and not (allowed and await self.commands.has_answered_in(turn)):
-            return
-        if incoming.event and not await self.cache.add(f"seen:{incoming.event}", "1", SEEN_S):
-            return
-        try:
-            await self._admit(turn, bool(allowed))
+            with self._watching(turn, bool(allowed)) as turn.deliver:
+                await self._admit(turn, bool(allowed), respond)
         except BaseException:
             turn.outcome = "stopped"
             raise
         finally:
             log_once()
+        return turn.outcome
 
-    async def _admit(self, turn: Turn, allowed: bool) -> None:
+    async def _room(self, incoming: Incoming) -> tuple[str, Rights] | None:
+        try:
+            return await self.access.room(incoming)
+        except RowcallError as error:
+            log.warning("Can't tell if the chat %s is an allowed one that moved: %s", incoming.chat, error)
+            return None
+
+    def _watching(self, turn: Turn, allowed: bool) -> AbstractContextManager[Send]:
+        """An HTTP request has no event, and its client sees a crash for itself."""
+        if self.journal and allowed and turn.incoming.event and not turn.incoming.overheard:
+            return self.journal.watching(turn.incoming, turn.deliver)
+        return nullcontext(turn.deliver)
+
+    def _record(self, entry: Entry) -> None:
+        self.audit.record(entry)
+        metrics.count(entry)
+        fields = entry.model_dump(include={"id", "platform", "chat", "command", "outcome", "route", "ms"})
+        log.info("%s: %s in %.0f ms.", entry.platform, entry.outcome, entry.ms, extra={"fields": fields})
+
+    async def _admit(self, turn: Turn, allowed: bool, respond: Respond) -> None:
         incoming = turn.incoming
         if incoming.age_s > RECENT_S:
             turn.outcome = "late"
@@ -77,16 +115,14 @@ class Door:
                 await self._say_once(turn, "I was away when you asked: ask again if you still want to know.")
         elif not await self._within_rate(turn):
             turn.outcome = "limited"
-            limit = self.messages_per_minute
-            await self._say_once(
-                turn, f"That is over {limit} messages in a minute: wait a little, and ask again."
-            )
+            if incoming.platform != "http":  # which is told every time, by a status
+                await self._say_once(turn, self.over_the_rate)
         elif not allowed:
             turn.outcome = "denied"
             log.info("Turned away %s user %s in chat %s.", incoming.platform, incoming.user, incoming.chat)
             await turn.deliver(Reply(how_to_be_allowed(incoming), stage=Stage.NOTICE))
         else:
-            await self.commands.respond(turn)
+            await respond(turn)
 
     async def _within_rate(self, turn: Turn) -> bool:
         """Each message holds one of the asker's slots for a minute, which replicas can't both take."""

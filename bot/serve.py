@@ -5,15 +5,22 @@ import logging
 import signal
 from collections.abc import Coroutine, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from adapters.messages import Handler
 from agent.errors import RowcallError
-from bot.access import idle_patterns
+from bot.access import check_clients, idle_patterns
 from bot.closing import Closing
 from bot.commands.syntax import MENU
+from bot.door import Door
+from bot.http.options import HttpOptions
+from bot.recovery.apologies import apologise
+from bot.recovery.journal import Journal
 from bot.settings import Settings
-from bot.wiring import Services, open_bot
+from bot.store.waiting import WaitingStore
+from bot.wiring import Services, open_bot, open_store
 
 log = logging.getLogger(__name__)
 
@@ -22,30 +29,46 @@ GRACE_S = 3  # well inside the ten seconds that Docker allows
 
 async def run_server(settings: Settings, *, take_over: bool = False) -> None:
     """Until a signal, or until an adapter can't go on."""
-    if not (settings.slack or settings.telegram or settings.gotify):
+    if not (settings.slack or settings.telegram or settings.gotify or settings.http):
         raise RowcallError(
-            "There is nothing to serve: add [slack] or [telegram] to the settings, or [gotify.NAME]."
+            "There is nothing to serve: add [slack] or [telegram] to the settings, [http] or [gotify.NAME]."
         )
+    check_clients(settings)
     stop = _stop_on_signal()
-    access, takes_questions = settings.access, bool(settings.slack or settings.telegram)
-    async with open_bot(settings, take_over=take_over) as bot:
+    access, in_chat = settings.access, bool(settings.slack or settings.telegram)
+    takes_questions = in_chat or bool(settings.http and settings.http.chats)
+    async with open_bot(settings, take_over=take_over) as bot, open_store(settings) as store:
         book = bot.book
         await book.adopt_settings()
-        if takes_questions and not (access.users or access.chats or access.admins or settings.rights):
+        if in_chat and not (access.users or access.chats or access.admins or settings.rights):
             log.warning("Nobody may ask yet: message the bot, and add the id that it gives to access.users.")
-        closing = Closing(bot.door.handle)
-        parts = [
-            asyncio.create_task(part) for part in (*listeners(settings, closing.handle), book.serve(GRACE_S))
-        ]
+        journal = Journal(WaitingStore(store))
+        door = replace(bot.door, journal=journal)
+        closing = Closing(door.handle)
+        if settings.telegram:
+            from adapters.telegram.polling import before_confirming
+
+            before_confirming.set(journal.saved)
+        work = [*listeners(settings, closing.handle), book.serve(GRACE_S)]
+        if in_chat:
+            work.append(journal.keep_recovering(partial(apologise, settings)))
+        if settings.http:
+            work.append(_listen_to_http(settings.http, door, closing, bot.services))
+        parts = [asyncio.create_task(part) for part in work]
+        writing = asyncio.create_task(journal.keep_writing())
         stopping = asyncio.create_task(stop.wait())
         warming = asyncio.create_task(_warm_up(settings, bot.services, takes_questions))
-        await asyncio.wait([*parts, stopping], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([*parts, writing, stopping], return_when=asyncio.FIRST_COMPLETED)
 
         closing.begin(GRACE_S)
         tasks = [*parts, stopping, warming]
         for task in tasks:
             task.cancel()
-        for outcome in await asyncio.gather(*tasks, return_exceptions=True):
+        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+        writing.cancel()
+        outcomes += await asyncio.gather(writing, return_exceptions=True)
+        await journal.close()
+        for outcome in outcomes:
             if isinstance(outcome, Exception):
                 raise outcome
     log.info("Stopped.")
@@ -74,6 +97,19 @@ def listeners(settings: Settings, handle: Handler) -> Iterator[Coroutine[Any, An
             menu=MENU,
             webhook=Webhook(str(url), telegram.webhook_host, telegram.webhook_port) if url else None,
         )
+
+
+def _listen_to_http(
+    options: HttpOptions, door: Door, closing: Closing, services: Services
+) -> Coroutine[Any, Any, None]:
+    from adapters.http.server import listen_to_http
+    from bot.http.app import make_app
+    from bot.http.desk import Desk
+
+    if not options.chats:
+        log.info("HTTP has no token, so only /healthz answers: set http.token to open the rest.")
+    app = make_app(options, Desk(door, closing, services.agent, services.cache))
+    return listen_to_http(app, options.host, options.port, GRACE_S + 2)
 
 
 async def _warm_up(settings: Settings, services: Services, needs_models: bool) -> None:

@@ -35,6 +35,7 @@ from agent.models.options import ModelOptions
 from agent.options import Options
 from agent.read.glossary import Glossary
 from agent.sources.source import Limits, SourceOptions
+from bot.http.options import HttpOptions
 from bot.mistakes import ENV_PREFIX, check_variables, explain
 from digests.definition import AlertOptions, DigestOptions, Name
 
@@ -143,6 +144,7 @@ class Settings(BaseSettings):
     rights: dict[str, RightsOptions] = {}
     slack: SlackOptions | None = None
     telegram: TelegramOptions | None = None
+    http: HttpOptions | None = None
     gotify: dict[str, GotifyOptions] = {}
     digests: dict[Name, DigestOptions] = {}
     alerts: dict[Name, AlertOptions] = {}

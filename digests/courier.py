@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from functools import partial
 
+from prometheus_client import Counter
+
 from adapters.charts import Chart
 from adapters.messages import Part, Style
 from adapters.posts import DeliveryError, Post, TryLaterError
@@ -26,6 +28,8 @@ TRIED_FOR = timedelta(hours=24)
 CHART_TRIES = 6  # a picture must not hold up a chat's alerts for a day
 LATE_AFTER = timedelta(minutes=5)
 WORKERS = 64
+
+DELIVERIES = Counter("rowcall_deliveries", "Tries at sending a digest or alert.", ["platform", "outcome"])
 
 
 class Courier:
@@ -49,10 +53,12 @@ class Courier:
             try:
                 await self._send_next(delivery)
             except TryLaterError as error:
+                _count(delivery, "put_off")
                 return await self._put_off(delivery, error)
             except (DeliveryError, RefusedError) as error:
                 return await self._give_up(delivery, str(error))
-            rest = delivery.posts[1:]
+            if not (rest := delivery.posts[1:]):
+                _count(delivery, "sent")
             progress = {"posts": rest, "begun": True, "failures": 0, "error": ""}
             state = {"next_attempt": self._clock() + CLAIM} if rest else {"state": State.SENT}
             delivery = await self._save_sent(delivery.model_copy(update=progress | state))
@@ -107,6 +113,7 @@ class Courier:
         )
 
     async def _give_up(self, delivery: Delivery, reason: str) -> None:
+        _count(delivery, "failed")
         if delivery.begun:
             reason = f"Only its first part arrived. {reason}"
         text = f"The run of {_due(delivery)} did not reach {delivery.destination}. {reason}"
@@ -129,6 +136,10 @@ class Courier:
         ]
         failed = delivery.model_copy(update={"state": State.FAILED, "error": reason, "posts": ()})
         await self._store.save_delivery(failed, notices)
+
+
+def _count(delivery: Delivery, outcome: str) -> None:
+    DELIVERIES.labels(delivery.destination.partition(":")[0], outcome).inc()
 
 
 def _due(delivery: Delivery) -> str:

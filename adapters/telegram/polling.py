@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import ContextVar
 
 from telegram import Bot, Update
 from telegram.error import Conflict, InvalidToken, TelegramError
@@ -14,6 +15,9 @@ log = logging.getLogger(__name__)
 
 POLL_S = 30
 MAX_PAUSE_S = 30
+
+# Each poll confirms the updates before it, for good. This is awaited first, to make them safe from a crash.
+before_confirming: ContextVar[Callable[[], Awaitable[None]] | None] = ContextVar("confirming", default=None)
 
 
 async def poll(bot: Bot, take: Callable[[Update], None]) -> None:
@@ -36,6 +40,9 @@ async def poll(bot: Bot, take: Callable[[Update], None]) -> None:
             for update in updates:
                 offset = update.update_id + 1
                 take(update)
+            if updates and (make_safe := before_confirming.get()):
+                await asyncio.sleep(0)  # their handlers start
+                await make_safe()
     finally:
         # Only a later poll confirms an update, and an unconfirmed one comes again at the next start.
         with suppress(TelegramError, TimeoutError):

@@ -90,3 +90,11 @@ owner = Table(
     Column("id", Integer, primary_key=True, autoincrement=False),  # always 1
     Column("record", Text, nullable=False),
 )
+
+waiting = Table(
+    "rowcall_waiting",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("due_at", Moment, nullable=False),  # the end of the lease
+    Column("record", Text, nullable=False),
+)
