@@ -113,9 +113,10 @@ def is_bookkeeping(table: Table) -> bool:
     )
 
 
-def has_occasion(table: Table) -> bool:
-    """Its rows say when they take place, apart from when they were entered."""
-    return any(stems(column.name) & stems("start begin scheduled arrival") for column in time_columns(table))
+def occasions(table: Table) -> list[Column]:
+    """When its rows take place, as opposed to when they were put on file."""
+    times = (column for column in table.columns if column.kind is Kind.TIME and not column.nullable)
+    return [column for column in times if stems(column.name) & stems("start begin scheduled arrival entered")]
 
 
 def holds_people(table: Table) -> bool:

@@ -49,9 +49,11 @@ class Lexicon:
         """What these words name, as they stand or through a synonym."""
         found = self._literal(key(words)) or self._literal(stem("".join(words)))
         names_a_table = any(sense.meaning is Meaning.TABLE and sense.cost < PARTIAL for sense in found)
+        names_a_table |= key(words) in self.names.apps  # "clients" are in clients_owner, not among the users
         for synonym, distance in self._synonyms(words).items():
             for sense in self._literal(synonym):
                 outranked = names_a_table and sense.meaning is Meaning.TABLE
+                outranked &= not stems(sense.table) >= stems(" ".join(words))
                 too_far = distance > LOOSE and (sense.role or sense.values or self._is_staff(sense))
                 if sense.cost < LOOSE and not outranked and not too_far:
                     found.append(replace(sense, cost=sense.cost + distance))

@@ -44,6 +44,7 @@ class Names:
         self._apps = _TABLE_PREFIXES | {
             w for w, n in leads.items() if n > 1 and singular(w) not in whole_names
         }
+        self.apps = {stem(word) for word in self._apps}
         self.words = cache(self._words)
 
     def _words(self, name: str) -> Words:

@@ -60,7 +60,7 @@ def _void(table: Table, draft: Draft, reading: Reading) -> Iterator[Exclusion]:
         measure.item.sense.term == "revenue" and measure.item.sense.column for measure in measures
     )
     is_undone = any(item.negated and item.means(Meaning.EVENT) for item, *_ in draft.conditions)
-    is_ahead = any(w.start and w.start >= reading.now for w in reading.windows) and conventions.has_occasion(
+    is_ahead = any(w.start and w.start >= reading.now for w in reading.windows) and conventions.occasions(
         table
     )
     status, void = conventions.void_states(table)

@@ -30,6 +30,7 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
     if Cue.WHEN in draft.flags:  # it is about something that the question names
         named = [*draft.mentions, *(item for item, *_ in draft.conditions if not item.means(Meaning.EVENT))]
         require(not named or any(item.sense.table == query.table for item in named))
+        require(not draft.outputs or all(item.sense.cost < LOOSE for item, *_ in draft.conditions))
         require(query.limit or any(not item.means(Meaning.EVENT) for item, *_ in draft.conditions))
     if any(item.word == "popular" for item in draft.items):  # by its use, not by how many there are of it
         is_used = reading.lexicon.paths.children[query.table]

@@ -81,12 +81,15 @@ class Timing:
             return only(created) if created else self._main(table)
         if draft.windows and (conventions.holds_people(table) or not conventions.is_happening(table)):
             self._require_added(table, links)
-        elif created and links & _ARRIVALS and conventions.has_occasion(table):
+        elif created and links & _ARRIVALS and conventions.occasions(table):
             return only(created)  # a booking is made long before it starts
         elif self._lexicon.time_columns(table) == created:
+            # Cars "come in" at each visit, not when they are first put on file.
+            children = [self._tables[join.child] for join in self._lexicon.paths.children[table.key]]
+            require(not links & {"came", "come"} or not any(map(conventions.occasions, children)))
             # Last week's no-shows are of last week's classes, whenever they were booked.
             is_state = any(i.sense.column and conventions.is_state(i.sense.column) for i in self._conditions)
-            require(not is_state or not any(map(conventions.has_occasion, self._parents(table))))
+            require(not is_state or not any(map(conventions.occasions, self._parents(table))))
         return self._main(table)
 
     def _require_added(self, table: Table, links: set[str]) -> None:
@@ -102,6 +105,14 @@ class Timing:
 
     def _main(self, table: Table) -> Column:
         columns = self._lexicon.time_columns(table)
+        has_state = any(
+            item.sense.column and conventions.is_state(item.sense.column) for item in self._conditions
+        )
+        if (has_state or self.is_ahead()) and all(
+            c.nullable and conventions.is_milestone(c) for c in columns
+        ):
+            # A delivery that failed, or is yet to come, has no delivered_at.
+            columns = conventions.occasions(table)
         if self.is_ahead():
             columns = [column for column in columns if not conventions.is_creation(column)]
         if self._draft.rank and not self._draft.windows:

@@ -170,6 +170,15 @@ async def test_what_is_called_off_or_deleted_is_not_counted(tmp_path):
         assert [cells(await agent.answer(Question(text))) for text in questions] == [[(1,)]] * 3
 
 
+async def test_what_has_not_happened_goes_by_when_it_was_to(tmp_path):
+    sql = """CREATE TABLE deliveries (status text, scheduled_on date NOT NULL, delivered_at timestamp);
+    INSERT INTO deliveries VALUES ('failed', '2026-03-17', NULL), ('planned', '2026-03-19', NULL),
+        ('planned', '2026-03-20', NULL), ('done', '2026-03-16', '2026-03-17 09:00:00');"""
+    questions = ["deliveries yesterday", "failed deliveries yesterday", "deliveries tomorrow"]
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        assert [cells(await agent.answer(Question(text))) for text in questions] == [[(1,)]] * 3
+
+
 async def test_codes_and_units_in_comments_are_understood(postgres):
     sql = """CREATE TABLE votes (id integer PRIMARY KEY, value integer, stake integer);
     COMMENT ON COLUMN votes.value IS '1 = upvote, -1 = downvote'; COMMENT ON COLUMN votes.stake IS 'In cents';
