@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from agent.errors import RowcallError
+from bot.mistakes import check_dotenv
 
 FILE = Path(".env")
 
@@ -24,6 +25,7 @@ def as_storable(url: str) -> str:
 
 
 def read() -> dict[str, str]:
+    check_dotenv(FILE)
     return {name: value for name, value in dotenv_values(stream=StringIO(_text())).items() if value}
 
 
