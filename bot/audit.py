@@ -55,14 +55,17 @@ class AuditLog:
 
     async def keep_writing(self) -> None:
         """Until cancelled."""
+        pause_s = RETRY_S / 5
         while True:
             await self._news.wait()
             await asyncio.sleep(GATHER_S)
             try:
                 await self._write()
+                pause_s = RETRY_S / 5
             except UnavailableError as error:
                 log.warning("The audit log is held up: %s", error)
-                await asyncio.sleep(RETRY_S)
+                await asyncio.sleep(pause_s)
+                pause_s = min(2 * pause_s, RETRY_S)
 
     async def keep_pruning(self) -> None:
         """Until cancelled."""

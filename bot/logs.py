@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 MAX_TRACE_LINES = 200
+_ABOUT_CODE = (AttributeError, ImportError, NameError)  # their messages hold names, not values
 
 # Libraries quote these in request lines and exceptions, so they are caught by shape, after formatting.
 _SECRET = re.compile(
@@ -34,7 +35,8 @@ class ServerFormatter(RedactingFormatter):
         lines: list[str] = []
         error = exc_info[1]
         while error and len(lines) < MAX_TRACE_LINES:  # causes can form a ring
-            lines[:0] = [*traceback.format_tb(error.__traceback__), f"{type(error).__qualname__}\n"]
+            detail = f": {error}" if isinstance(error, _ABOUT_CODE) else ""
+            lines[:0] = [*traceback.format_tb(error.__traceback__), f"{type(error).__qualname__}{detail}\n"]
             error = error.__cause__ or error.__context__
         return "Traceback (most recent call last):\n" + "".join(lines).rstrip()
 
