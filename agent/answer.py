@@ -22,6 +22,9 @@ class Route(StrEnum):
     CACHED = "cached"
     DIRECT = "direct"
     MODEL = "model"
+    EXPLORED = "explored"
+    TOOL = "tool"
+    PICTURE = "picture"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,18 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """A task that has not been run."""
+
+    task: str
+    values: tuple[tuple[str, str], ...] = ()  # of its parameters, by name
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} = {value}" for name, value in self.values)
+        return self.task + f" ({values})" * bool(values)
+
+
+@dataclass(frozen=True)
 class Answer:
     """`text` states a single value or an empty result in full; for a table it is a caption, or empty."""
 
@@ -51,6 +66,8 @@ class Answer:
     choices: tuple[str, ...] = ()  # for `clarify`: each is a whole question, ready to ask
     model_calls: int = 0
     ms: float = 0
+    dialect: str | None = None  # of `sql`, where a stored plan was run on a database
+    proposal: Proposal | None = None
 
 
 @dataclass(frozen=True)

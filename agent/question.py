@@ -1,6 +1,6 @@
 """What goes into the agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MAX_QUESTION_CHARS = 1000
 
@@ -21,3 +21,5 @@ class Question:
     user: str = ""  # whose turn it is in the model queue
     conversation: str | None = None  # follow-ups are read against earlier turns of the same id
     fresh: bool = False  # pass over the result cache
+    deeper: bool = False  # explore it, even if one query would do
+    picture: bytes | None = field(default=None, repr=False)  # answer from this, and not from the data
