@@ -1,0 +1,1 @@
+"""What the agent can ask besides databases. Each gives the same `Answer`."""

@@ -1,0 +1,1 @@
+"""Instant and range questions for Prometheus."""
