@@ -8,6 +8,12 @@ from agent.answer import Result
 
 
 @dataclass(frozen=True)
+class Picture:
+    size: int  # in bytes, as the platform gives it
+    fetch: Callable[[int], Awaitable[bytes]]  # may stop once it is past this many bytes
+
+
+@dataclass(frozen=True)
 class Incoming:
     platform: str
     chat: str  # a person's own chat with the bot has that person's id
@@ -23,6 +29,7 @@ class Incoming:
     private: bool = False  # the asker wants the reply for their own eyes
     outsider: bool = False  # a guest, or of another organisation
     moved_from: str = ""  # no message, but news that the chat had this id until now
+    picture: Picture | None = None  # `text` is then its caption
 
 
 class Stage(Enum):

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from agent.answer import Answer, Event, Progress, Route, Status, Summary
@@ -17,11 +18,13 @@ from agent.cache.store import Cache
 from agent.check.glossary import glossary_faults
 from agent.check.review import review
 from agent.errors import QueryError, RefusedError, RowcallError, UnavailableError
+from agent.explore.options import ExploreOptions
 from agent.models.client import Models
-from agent.pipeline import Pipeline
+from agent.pipeline import Pipeline, ask_tool
 from agent.plan.mend import mend
 from agent.plan.metric import metric_plan
 from agent.plan.model.calls import Calls
+from agent.plan.model.intent import intent
 from agent.plan.plan import Plan
 from agent.plan.samples import suggestions
 from agent.plan.saved import Saved, approve, fault_of, saved_as
@@ -31,6 +34,8 @@ from agent.read.reading import read
 from agent.run.databases import Databases, Taught
 from agent.sources.catalog import Catalog
 from agent.sources.source import Source
+from agent.tools.pictures import read_picture
+from agent.tools.tool import Tool, allowed
 from agent.word.answers import answered, withheld
 from agent.word.summary import Summaries
 
@@ -47,6 +52,8 @@ class Agent:
         glossary: Glossary = NO_GLOSSARY,
         clock: Callable[[ZoneInfo], datetime] = datetime.now,
         taught: Taught | None = None,
+        tools: Sequence[Tool] = (),
+        exploring: ExploreOptions | None = None,
     ) -> None:
         self._databases = Databases(sources, glossary, zone, clock, taught)
         self._sources = sources
@@ -56,6 +63,13 @@ class Agent:
         self._plans = Plans(cache, glossary.model_dump_json() + (models.options.sql if models else ""))
         self._conversations = Conversations(cache)
         self._shared = SharedWork()
+        self._tools = tools
+        self._exploring = exploring
+        self._now = partial(clock, zone)
+
+    @property
+    def can_explore(self) -> bool:
+        return bool(self._models and self._exploring)
 
     async def ask(self, question: Question) -> AsyncGenerator[Event]:
         """Any progress, then the answer, then a summary if the caller is still listening."""
@@ -83,21 +97,57 @@ class Agent:
         return replace(answer, model_calls=calls.count) if calls else answer
 
     async def _answer(self, question: Question, calls: Calls | None) -> Answer:
+        if question.picture is not None:
+            if not calls:
+                raise RefusedError("I can't read a picture without a model.")
+            return await read_picture(question.picture, question.text[:MAX_QUESTION_CHARS], calls)
         _require_a_question(question.text)
-        databases = await self._databases.all(question.rights)
-        history = await self._conversations.turns(question.conversation)
-        pipeline = Pipeline(databases, history, self._cache, self._plans, self._shared, calls, question.fresh)
-        answer = await pipeline.answer(question.text)
+        answer, request = await self._route(question, calls)
         if question.conversation:
             reply = answer.text if answer.status in (Status.CHAT, Status.CLARIFY) else ""
             turn = Turn(
                 said=question.text,
-                request=pipeline.request,
+                request=request,
                 is_small_talk=answer.status is Status.CHAT,
                 reply=reply,
             )
             await self._conversations.add(question.conversation, turn)
         return answer
+
+    async def _route(self, question: Question, calls: Calls | None) -> tuple[Answer, str]:
+        """With the standalone question that was asked of a database, if one was."""
+        text, now, tools = question.text, self._now(), allowed(self._tools, question.rights)
+        for tool in tools:
+            if plan := tool.plan(text, now):
+                return await tool.run(plan, now), ""
+        history = await self._conversations.turns(question.conversation)
+        try:
+            databases = await self._databases.all(question.rights)
+        except (RefusedError, UnavailableError):  # the tools work without a database
+            if tools and calls:
+                wanted = await intent(text, history, (), tools, calls)
+                if answer := await ask_tool(wanted, text, not history, tools, now, calls):
+                    return answer, ""
+            raise
+        pipeline = Pipeline(
+            databases,
+            history,
+            self._cache,
+            self._plans,
+            self._shared,
+            calls,
+            question.fresh,
+            tools,
+            self._exploring,
+        )
+        answer = await (pipeline.dig_deeper(text) if question.deeper else pipeline.answer(text))
+        return answer, pipeline.request
+
+    def _tool(self, name: str | None, rights: Rights = Rights()) -> Tool | None:
+        tool = next((tool for tool in self._tools if tool.name == name), None)
+        if tool and not allowed([tool], rights):
+            raise RefusedError(f"This chat may not use {name}: ask my owner to allow it.")
+        return tool
 
     async def run_sql(
         self, sql: str, rights: Rights = Rights(), *, question: str | None = None, source: str | None = None
@@ -122,17 +172,25 @@ class Agent:
         """A stored plan, over its `windows`, with no model and no cache."""
 
         async def work() -> Answer:
+            if tool := self._tool(plan.source, rights):
+                return await tool.run(plan, self._now(), max_rows)
             database = await self._databases.one(plan.source, rights)
-            return answered(plan, await database.fetch_fresh(plan, max_rows), database, Route.SAVED)
+            answer = answered(plan, await database.fetch_fresh(plan, max_rows), database, Route.SAVED)
+            return replace(answer, dialect=database.catalog.dialect)
 
         return await _boundary(work())
 
     async def plan_metric(self, phrase: str, rights: Rights, *, over_period: bool) -> Plan:
         """For `run`, over any window if `over_period`. Raises if the phrase has not exactly one reading."""
         _require_a_question(phrase)
+        for tool in allowed(self._tools, rights):
+            if plan := tool.plan(phrase, self._now()):
+                return plan
         return metric_plan(phrase, await self._databases.all(rights), over_period)
 
     async def forget(self, plan: Plan, rights: Rights) -> None:
+        if self._tool(plan.source):  # its plans are not kept
+            return
         database = await self._databases.one(plan.source, rights)
         await self._plans.forget(read(plan.request, database.lexicon, database.now), database)
 
@@ -150,9 +208,13 @@ class Agent:
     async def approve(self, example: Example, rights: Rights, ranked_by: int | None = None) -> Saved:
         """Ready to be kept. Raises if it is not fit for that."""
         _require_a_question(example.question)
+        if self._tool(example.source):
+            raise RefusedError("Only a question for a database can be saved.")
         return await approve(example, ranked_by, await self._databases.one(example.source, rights))
 
     async def saved_as(self, question: str, source: str | None) -> list[Example]:
+        if self._tool(source):
+            return []
         database = await self._databases.one(source, Rights())
         return list(saved_as(read(question, database.lexicon, database.now), database))
 
@@ -178,6 +240,9 @@ class Agent:
             databases = [await self._databases.one(source.name, Rights()) for source in self._sources]
             if faults := await glossary_faults(self._glossary, databases):
                 raise RowcallError(f"Correct the setting {faults[0]}")
+
+    def tool_examples(self, rights: Rights) -> list[str]:
+        return [tool.example for tool in allowed(self._tools, rights)]
 
     async def suggest(self, rights: Rights) -> list[str]:
         """Questions about this chat's own data that need no model."""

@@ -1,6 +1,8 @@
 """One question's way: read it, find the first plan that applies, and answer from that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 
 from agent.answer import Answer, Route, Status
@@ -10,11 +12,15 @@ from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
 from agent.check.rewrite import lost_in_rewrite
 from agent.check.values import not_stored
-from agent.errors import QueryError, UnavailableError
+from agent.errors import QueryError, RefusedError, UnavailableError
+from agent.explore.change import explain_change
+from agent.explore.explorer import explore
+from agent.explore.options import ExploreOptions
+from agent.explore.why import asks_why, readings_of
 from agent.plan.direct.route import direct_plans
 from agent.plan.follow_up import leans_on_context, write_out
 from agent.plan.model.calls import Calls
-from agent.plan.model.intent import intent
+from agent.plan.model.intent import Intent, intent
 from agent.plan.model.schema import relevance
 from agent.plan.model.writer import Writer
 from agent.plan.parsed import parse
@@ -23,14 +29,20 @@ from agent.plan.saved import broken, saved_plan
 from agent.read.cues import Cue
 from agent.read.reading import Reading, read
 from agent.run.database import Database
+from agent.tools.tool import Tool
 from agent.word.answers import answered, declined
 from agent.word.choices import choice_among
 from agent.word.remarks import needs_a_model, small_talk, unclear_date
 
 Readings = dict[Database, Reading]
 _FIGURES = (Cue.COUNT, Cue.HOW_MUCH, Cue.AVG, Cue.SHARE)  # never small talk, whatever a model says
+_NOT_ONE_FIGURE = (
+    "I'm not sure what to compare. Name one figure and one period that has begun,"
+    ' like "why did orders drop last week?".'
+)
 _LINKED_AT_ALL = 30
 _CLEARLY_LINKED = 150  # as much as one table, named outright
+_LARGE_SCHEMA = 24  # tables; the SQL model is shown no more than this
 
 
 @dataclass
@@ -42,6 +54,8 @@ class Pipeline:
     shared: SharedWork
     calls: Calls | None
     fresh: bool
+    tools: Sequence[Tool] = ()
+    exploring: ExploreOptions | None = None
     request: str = ""  # the standalone question, once it is known
 
     async def answer(self, said: str) -> Answer:
@@ -67,6 +81,13 @@ class Pipeline:
         except UnavailableError as error:
             return needs_a_model(first, str(error))
 
+    async def dig_deeper(self, question: str) -> Answer:
+        if not (self.calls and self.exploring):
+            raise RefusedError("Digging deeper is off: it takes a model, and [explore] in the settings.")
+        readings = self._read(question)
+        database = max(readings, key=lambda database: sum(relevance(readings[database]).values()))
+        return await explore(readings[database], database, self.calls, self.exploring, deeper=True)
+
     def _read(self, text: str) -> Readings:
         return {database: read(text, database.lexicon, database.now) for database in self.databases}
 
@@ -84,6 +105,8 @@ class Pipeline:
                     return await self._run(plan, database, Route.CACHED)
                 except QueryError:
                     await self.plans.forget(reading, database)
+        if change := await explain_change(self.request, self.databases):
+            return change
         options = [(plan, db) for db, reading in readings.items() for plan in direct_plans(reading, db)]
         try:
             answers = [await self._run_direct(plan, db, readings[db]) for plan, db in options]
@@ -113,13 +136,18 @@ class Pipeline:
         database, *rivals = sorted(scores, key=lambda database: -scores[database])
         own_words = readings[database]
         is_linked = scores[database] >= (_LINKED_AT_ALL if own_words.asks else _CLEARLY_LINKED)
-        if standalone and is_linked and all(scores[rival] < scores[database] for rival in rivals):
+        is_clear = is_linked and all(scores[rival] < scores[database] for rival in rivals)
+        if standalone and is_clear and not self.tools:  # a table's name may be a service's too
             return await self._write(own_words, database, calls)
         self.request = ""
         calls.progress("Reading your message")
         sources = [database.source for database in self.databases]
         key = database.key("intent", own_words.text, self.history, [source.name for source in sources])
-        wanted = await self.shared.run(key, partial(intent, own_words.text, self.history, sources, calls))
+        wanted = await self.shared.run(
+            key, partial(intent, own_words.text, self.history, sources, self.tools, calls)
+        )
+        if answer := await ask_tool(wanted, own_words.text, standalone, self.tools, database.now, calls):
+            return answer
         if wanted.kind == "other" or (wanted.kind == "chat" and own_words.has(*_FIGURES)):
             return declined(own_words)
         if wanted.kind != "data":
@@ -141,6 +169,11 @@ class Pipeline:
 
     async def _write(self, reading: Reading, database: Database, calls: Calls) -> Answer:
         self.request = reading.text
+        is_lost = len(database.catalog.tables) > _LARGE_SCHEMA and not relevance(reading)
+        if self.exploring and (is_lost or asks_why(reading.text)):
+            return await explore(reading, database, calls, self.exploring, deeper=False)
+        if readings_of(reading.text):  # one query's rows would pass for the reason
+            return Answer(Status.UNSURE, _NOT_ONE_FIGURE)
 
         async def write() -> Answer:
             run = partial(self._run, database=database, route=Route.MODEL)
@@ -150,3 +183,16 @@ class Pipeline:
             return answer
 
         return await self.shared.run(database.key("write", wording(reading, any_window=False)), write)
+
+
+async def ask_tool(
+    wanted: Intent, said: str, standalone: bool, tools: Sequence[Tool], now: datetime, calls: Calls
+) -> Answer | None:
+    """None unless the chat model chose a tool. Its rewording of a follow-up is shown, being unchecked."""
+    tool = next((tool for tool in tools if tool.name == wanted.source), None)
+    if not tool or wanted.kind != "data":
+        return None
+    if standalone or not wanted.text:
+        return await tool.ask(said, now, calls)
+    answer = await tool.ask(wanted.text, now, calls)
+    return replace(answer, reading=answer.reading and f'"{wanted.text}": {answer.reading}')

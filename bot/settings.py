@@ -31,15 +31,18 @@ from pydantic_settings import (
 from tzlocal import get_localzone_name
 
 from agent.errors import RowcallError
+from agent.explore.options import ExploreOptions
 from agent.models.options import ModelOptions
 from agent.options import Options
 from agent.read.glossary import Glossary
 from agent.sources.source import Limits, SourceOptions
+from agent.tools.options import KubernetesOptions, PictureOptions, PrometheusOptions, TaskOptions
 from bot.http.options import HttpOptions
 from bot.mistakes import ENV_PREFIX, check_variables, explain
 from digests.definition import AlertOptions, DigestOptions, Name
 
 DEFAULT_FILE = Path("rowcall.toml")
+_TOOLS = ("prometheus", "kubernetes", "tasks")
 _STAND_INS = ("1087968824", "136817688", "777000")
 
 
@@ -140,6 +143,11 @@ class Settings(BaseSettings):
     limits: Limits = Limits()
     models: ModelOptions = Field(default_factory=dict)  # type: ignore[assignment]  # reads OLLAMA_HOST late
     glossary: Glossary = Glossary()
+    explore: ExploreOptions | None = None
+    pictures: PictureOptions | None = None
+    prometheus: PrometheusOptions | None = None
+    kubernetes: KubernetesOptions | None = None
+    tasks: dict[Name, TaskOptions] = {}
     access: AccessOptions = AccessOptions()
     rights: dict[str, RightsOptions] = {}
     slack: SlackOptions | None = None
@@ -155,6 +163,13 @@ class Settings(BaseSettings):
         """That these were read from, or would have been."""
         return self._file.resolve()
 
+    @field_validator(*_TOOLS)
+    @classmethod
+    def _is_no_sources_name(cls, tool: object, info: ValidationInfo) -> object:
+        if tool and info.field_name in [name.lower() for name in info.data.get("sources", ())]:
+            raise ValueError(f"{info.field_name} is a source's name too; rename the source")
+        return tool
+
     @field_validator("rights")
     @classmethod
     def _rights_are_clear(
@@ -164,6 +179,7 @@ class Settings(BaseSettings):
         if twice := [chat for chat, count in chats.items() if count > 1]:
             raise ValueError(f"{twice[0]} is in two of its tables; keep it in one")
         sources = [name.lower() for name in info.data.get("sources", ())]
+        sources += [tool for tool in _TOOLS if sources and info.data.get(tool)]
         for pattern in (pattern for options in rights.values() for pattern in options.sources or ()):
             if sources and not any(fnmatchcase(name, pattern.lower()) for name in sources):
                 raise ValueError(f"there is no source {pattern}; name one of {', '.join(sources)}")

@@ -20,6 +20,7 @@ from agent.read.glossary import NO_GLOSSARY
 from agent.run.databases import Taught
 from agent.sources.connect import open_source
 from agent.sources.source import Source
+from agent.tools.tool import Tool
 from bot.settings import Settings
 from bot.store.identity import Identity
 from bot.store.peek import peek_at_lessons
@@ -77,11 +78,11 @@ async def open_services(
             """With connections of its own, since a session's zone decides where its days begin."""
             if zone.key not in agents:
                 agents[zone.key] = Agent(
-                    sources_in(zone), None, cache, zone, settings.glossary, taught=taught
+                    sources_in(zone), None, cache, zone, settings.glossary, taught=taught, tools=tools
                 )
             return agents[zone.key]
 
-        sources = sources_in(settings.timezone)
+        sources, tools = sources_in(settings.timezone), list(_tools(settings))
         cache = open_cache(settings.redis_url.get_secret_value() if settings.redis_url else None)
         stack.push_async_callback(cache.close)
         models = Models(settings.models)
@@ -93,6 +94,8 @@ async def open_services(
             settings.timezone,
             settings.glossary,
             taught=taught,
+            tools=tools,
+            exploring=settings.explore,
         )
         agents = {settings.timezone.key: agent}
         if settings.glossary != NO_GLOSSARY:
@@ -109,6 +112,7 @@ async def open_bot(
     from bot.audit import AuditLog
     from bot.commands.digests import Digests
     from bot.commands.dispatch import Commands
+    from bot.commands.tasks import Confirmations
     from bot.door import Door
     from bot.store.audit import AuditStore
     from bot.store.digests import DigestStore
@@ -124,7 +128,16 @@ async def open_bot(
         stack.push_async_callback(audit.close)
         for chore in (audit.keep_writing(), audit.keep_pruning(), notebook.keep_current()):
             stack.push_async_callback(_stop, asyncio.create_task(chore))
-        commands = Commands(services.agent, services.cache, notebook, Digests(book), book.tell_admins)
+        tasks = Confirmations(settings.tasks, services.cache, audit.record)
+        commands = Commands(
+            services.agent,
+            services.cache,
+            notebook,
+            Digests(book),
+            book.tell_admins,
+            tasks,
+            settings.pictures,
+        )
         access, rate = Access(settings, DigestStore(store)), settings.access.messages_per_minute
         yield Bot(services, book, Door(access, commands, services.cache, audit, rate))
 
@@ -184,6 +197,21 @@ def make_reporter(settings: Settings, services: Services) -> "Reporter":
         return sha256((written + terms).encode()).hexdigest()
 
     return Reporter(services.agent_in, list(settings.sources), vocabulary)
+
+
+def _tools(settings: Settings) -> Iterator[Tool]:
+    if settings.prometheus:
+        from agent.tools.prometheus.tool import Prometheus
+
+        yield Prometheus(settings.prometheus, settings.limits.max_rows)
+    if settings.kubernetes:
+        from agent.tools.kubernetes import Kubernetes
+
+        yield Kubernetes(settings.kubernetes, settings.limits.max_rows)
+    if settings.tasks:
+        from agent.tools.tasks import Tasks
+
+        yield Tasks(settings.tasks)
 
 
 def _senders(settings: Settings) -> Iterator[tuple[str, Sender]]:

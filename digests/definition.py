@@ -18,6 +18,7 @@ MAX_METRICS = 20
 MAX_DESTINATIONS = 20
 
 _SQL = re.compile(r"(?:select|with)\b|--|/\*", re.IGNORECASE)
+_PROMQL = re.compile(r"promql[:\s]\s*", re.IGNORECASE)
 _CHART = re.compile(r"^chart(?::| of\b)\s*", re.IGNORECASE)
 _LABELLED = re.compile(r"([^:]+):(?!\d)\s*(.*)", re.DOTALL)
 _NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
@@ -43,11 +44,18 @@ def read_condition(text: str) -> Condition:
 
 
 def split_metric(text: str) -> dict[str, object]:
-    """The fields of `[chart:] [LABEL:] PHRASE or SQL`."""
+    """The fields of `[chart:] [LABEL:] PHRASE or SQL or promql: QUERY`."""
     body, is_chart = _CHART.subn("", text.strip())
     label = ""
-    if not _SQL.match(body) and (match := _LABELLED.fullmatch(body)):
+    if not (_SQL.match(body) or _PROMQL.match(body)) and (match := _LABELLED.fullmatch(body)):
         label, body = match.groups()
+    if promql := _PROMQL.match(body):
+        return {
+            "sql": body[promql.end() :],
+            "source": "prometheus",
+            "label": label.strip(),
+            "chart": bool(is_chart),
+        }
     return {"sql" if _SQL.match(body) else "phrase": body, "label": label.strip(), "chart": bool(is_chart)}
 
 

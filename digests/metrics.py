@@ -24,7 +24,7 @@ HISTORY_BUDGET_S = 20  # a slow metric loses its sparkline, rather than hold the
 
 Run = Callable[[Plan], Awaitable[Answer]]
 
-_BOUND = re.compile(r"(?<![:\w]):(?:start|end)\b")
+_BOUND = re.compile(r"(?<![:\w]):(?:start|end)\b|\$__range\b")  # of SQL, or of PromQL
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ async def measure(metric: Metric, plan: Plan, run: Run, span: Span) -> Measureme
     if answer.status is not Status.ANSWERED and not answer.result.rows:  # a tie is declined, but has its rows
         # SQLite gives NULL for this, where PostgreSQL raises.
         return blank if "division by zero" in answer.text else replace(blank, error=answer.text)
-    found = replace(blank, result=answer.result, aggregate=_aggregate(plan.sql))
+    found = replace(blank, result=answer.result, aggregate=_aggregate(plan.sql, answer.dialect))
     if not found.is_number:
         return found
     cell = answer.result.rows[0][0] if answer.result.rows else None
@@ -97,9 +97,11 @@ def _key(span: Span) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=4096)
-def _aggregate(sql: str) -> str:
+def _aggregate(sql: str, dialect: str | None) -> str:
+    if dialect is None:  # a tool's query is not SQL
+        return ""
     try:
-        query = sqlglot.parse_one(_BOUND.sub("NULL", sql), dialect="postgres")
+        query = sqlglot.parse_one(_BOUND.sub("NULL", sql), dialect=dialect)
     except SqlglotError:
         return ""
     figure = query.selects[0] if isinstance(query, exp.Select) and query.selects else None

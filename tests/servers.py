@@ -1,4 +1,4 @@
-"""Private PostgreSQL, MariaDB and Redis servers on loopback. A missing one fails the tests, never skips."""
+"""Private PostgreSQL, MariaDB, Redis and Prometheus on loopback. A missing one fails tests, never skips."""
 
 import itertools
 import os
@@ -7,6 +7,7 @@ import secrets
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx
 import psycopg
 import pymysql
 import pytest
@@ -211,4 +213,43 @@ class Redis(Server):
         try:
             return self.command("PING")
         except redis.ConnectionError:
+            return False
+
+
+def _varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def _field(number, content):
+    return _varint(number << 3 | 2) + _varint(len(content)) + content
+
+
+class Prometheus(Server):
+    """Scrapes nothing, and holds what it is given by `write`."""
+
+    def __init__(self):
+        self._program = find_program("prometheus")
+        super().__init__()
+        self.url = f"http://127.0.0.1:{self.port}"
+        (self.folder / "prometheus.yml").write_text("")
+
+    def start(self):
+        places = ["--config.file=prometheus.yml", "--storage.tsdb.path=data"]
+        web = [f"--web.listen-address=127.0.0.1:{self.port}", "--web.enable-remote-write-receiver"]
+        self._launch([self._program, *places, *web])
+
+    def write(self, series):
+        """Pairs of labels and samples (seconds, value), by remote write: not every build has promtool."""
+        message = b""
+        for labels, samples in series:
+            pairs = [_field(1, name.encode()) + _field(2, labels[name].encode()) for name in sorted(labels)]
+            points = [struct.pack("<BdB", 9, value, 16) + _varint(at * 1000) for at, value in samples]
+            message += _field(1, b"".join([_field(1, p) for p in pairs] + [_field(2, p) for p in points]))
+        snappy = _varint(len(message)) + struct.pack("<BI", 252, len(message) - 1) + message  # one literal
+        httpx.post(f"{self.url}/api/v1/write", content=snappy, trust_env=False).raise_for_status()
+
+    def _is_ready(self):
+        try:
+            return httpx.get(f"{self.url}/-/ready", trust_env=False).is_success
+        except httpx.TransportError:
             return False

@@ -21,6 +21,7 @@ from adapters.background import background
 from adapters.messages import Handler
 from adapters.slack.events import Heard, read_command, read_message, read_press
 from adapters.slack.members import Members
+from adapters.slack.pictures import picture_in
 from adapters.slack.replies import Replies
 from agent.errors import RowcallError, UnavailableError
 
@@ -66,7 +67,9 @@ async def listen_to_slack(
         @app.event("message")
         async def on_message(event: dict[str, Any]) -> None:
             if heard := read_message(event, identity["user_id"]):
-                start(answer(heard))
+                picture = picture_in(event, session, bot_token, api_url)
+                if not (picture and heard.incoming.overheard):  # colleagues show each other things
+                    start(answer(replace(heard, incoming=replace(heard.incoming, picture=picture))))
 
         @app.action(re.compile("^button-"))
         async def on_press(ack: AsyncAck, body: dict[str, Any]) -> None:

@@ -5,9 +5,11 @@ import time
 from collections.abc import Collection
 
 from telegram import CallbackQuery, Chat, Message, Update, User
+from telegram.error import TelegramError
 
 from adapters.buttons import read_press
-from adapters.messages import Incoming
+from adapters.messages import Incoming, Picture
+from agent.errors import UnavailableError
 
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?:(?::|\s)\s*(?P<rest>.*))?", re.DOTALL)
 
@@ -29,9 +31,11 @@ def read_update(update: Update, bot: User, menu: Collection[str]) -> Incoming | 
     if quoted and (quoted.forum_topic_created or not quoted.from_user or quoted.from_user.id != bot.id):
         quoted = None
     is_private = message.chat.type == Chat.PRIVATE
-    if not (message.text or is_private):
+    picture = _picture(message)
+    if not (message.text or picture or is_private):
         return None
-    text = _text_for(bot, message.text or "", menu, is_addressed=is_private or bool(quoted))
+    typed = message.caption if picture else message.text
+    text = _text_for(bot, typed or "", menu, is_addressed=is_private or bool(quoted))
     if text is None:
         return None
     return Incoming(
@@ -44,7 +48,23 @@ def read_update(update: Update, bot: User, menu: Collection[str]) -> Incoming | 
         age_s=time.time() - message.date.timestamp(),
         replying_to=str(quoted.message_id) if quoted else "",
         topic=_topic(message),
+        picture=picture,
     )
+
+
+def _picture(message: Message) -> Picture | None:
+    """A photo at its largest size, or an image that was sent as a file."""
+    file = message.photo[-1] if message.photo else message.document
+    if not file or (message.document and not (message.document.mime_type or "").startswith("image/")):
+        return None
+
+    async def fetch(_: int) -> bytes:
+        try:
+            return bytes(await (await file.get_file()).download_as_bytearray())
+        except TelegramError:
+            raise UnavailableError("Can't fetch that picture from Telegram: send it again.") from None
+
+    return Picture(file.file_size or 0, fetch)
 
 
 def _read_press(press: CallbackQuery) -> Incoming | None:

@@ -21,7 +21,7 @@ async def listen_to_telegram(
     handle: Handler, *, token: str, api_url: str, menu: Mapping[str, str], webhook: Webhook | None = None
 ) -> None:
     """Until cancelled, and then until the questions in hand are answered. `menu` describes each command."""
-    bot = Bot(token, base_url=f"{api_url.rstrip('/')}/bot")
+    bot = Bot(token, base_url=f"{api_url.rstrip('/')}/bot", base_file_url=f"{api_url.rstrip('/')}/file/bot")
 
     async def answer(update: Update) -> None:
         if incoming := read_update(update, bot.bot, menu):

@@ -23,6 +23,7 @@ class Card(BaseModel, frozen=True):
     is_guess: bool = False
     choices: tuple[str, ...] = ()
     clarifies: str = ""  # the question that the choices are readings of
+    ticket: str = ""  # of the task that it proposes
 
     def shown_plan(self) -> Plan:
         if not (self.plan and self.shown):

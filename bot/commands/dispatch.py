@@ -9,14 +9,17 @@ from agent.agent import Agent
 from agent.cache.conversations import Conversations
 from agent.cache.store import Cache
 from agent.errors import RefusedError, RowcallError
+from agent.tools.options import PictureOptions
 from bot.commands import digest_syntax
 from bot.commands.cards import Card, Cards
 from bot.commands.feedback import Feedback
 from bot.commands.files import Files
 from bot.commands.guide import Guide
 from bot.commands.lessons import Lessons
+from bot.commands.pictures import Pictures
 from bot.commands.questions import Questions
 from bot.commands.syntax import Command, read_command, unwrapped
+from bot.commands.tasks import Confirmations
 from bot.commands.turn import Turn
 from bot.teaching.notebook import Notebook
 
@@ -39,13 +42,17 @@ class Commands:
         notebook: Notebook | None = None,
         digests: "Digests | None" = None,
         tell_admins: Callable[[str], Awaitable[None]] | None = None,
+        tasks: Confirmations | None = None,
+        pictures: PictureOptions | None = None,
     ) -> None:
         self._cards = Cards(cache)
         self._files = Files(agent) if notebook else None
         self._lessons = Lessons(agent, notebook) if notebook else None
         self._digests = digests
+        self._tasks = tasks
+        self._pictures = Pictures(agent, pictures)
         self._guide = Guide(agent, self._cards)
-        self._questions = Questions(agent, self._cards, Conversations(cache), self._files)
+        self._questions = Questions(agent, self._cards, Conversations(cache), self._files, tasks)
         self._feedback = Feedback(agent, self._cards, self._questions, notebook, tell_admins)
 
     async def has_answered_in(self, turn: Turn) -> bool:
@@ -64,11 +71,13 @@ class Commands:
             await turn.notify("Something went wrong on my side; my owner will find the cause in the log.")
 
     async def _dispatch(self, turn: Turn, text: str) -> None:
+        if turn.incoming.picture:
+            return await self._pictures.read(turn, turn.incoming.picture, text)
         if digest_command := digest_syntax.read_command(text):
             turn.command = digest_command.kind
             return await self._digests_here().respond(turn, digest_command)
         command, card = read_command(text), await self._cards.current(turn)
-        if command and turn.incoming.overheard and command.name in ("right", "help"):
+        if command and turn.incoming.overheard and command.name in ("right", "help", "confirm"):
             return None  # "Right." and a thumbs-up are things that colleagues say to each other
         if command and command.name in _ABOUT_LESSONS:
             turn.command = command.name
@@ -99,6 +108,10 @@ class Commands:
                 await self._questions.pick(turn, card, command.argument)
             case "refresh":
                 await self._questions.refresh(turn, card)
+            case "dig deeper":
+                await self._questions.dig_deeper(turn, card)
+            case "confirm" if self._tasks:
+                await self._tasks.confirm(turn, card)
             case "guess":
                 await self._questions.guess(turn, card)
             case "share":

@@ -11,7 +11,7 @@ from adapters.messages import File, Reply
 from adapters.presenter import is_cut
 from adapters.spreadsheet import as_csv
 from agent.agent import Agent
-from agent.answer import Answer
+from agent.answer import Answer, Route
 from agent.errors import RefusedError, RowcallError
 from agent.plan.plan import Plan
 from agent.word.periods import is_unfinished
@@ -74,6 +74,8 @@ def chart_for(answer: Answer) -> Chart | None:
     windows = answer.plan.windows
     is_open = any(is_unfinished(window, datetime.now(UTC)) for window in windows)
     note = "So far: the period is not over" * is_open  # or its last bar would read as a fall
+    if answer.route is Route.TOOL:  # a moment with no sample is not a zero
+        return chart_of(answer.result, _title(answer))
     return chart_of(answer.result, _title(answer), note, _span(answer.plan), picked=picked)
 
 
@@ -81,6 +83,8 @@ def deserves_a_chart(answer: Answer) -> bool:
     """Figures by period or by group, or in order of size; not any list that happens to hold a number."""
     if not answer.plan or not (chart := chart_for(answer)) or len(chart.labels) < 3:
         return False
+    if answer.route is Route.TOOL:
+        return chart.over_time
     values = [value or 0 for value in chart.series[0].values]
     is_ranking = values == sorted(values, reverse=True) and values[0] != values[-1]
     return is_ranking or bool(_GROUPS.search(answer.plan.sql))

@@ -6,6 +6,7 @@ from adapters.messages import Offer, Part, Reply, Style
 from adapters.presenter import paginate
 from adapters.tables import clip
 from agent.agent import Agent
+from agent.errors import RefusedError
 from agent.sources.catalog import Table
 from bot.commands.cards import Card, Cards
 from bot.commands.turn import Turn
@@ -31,7 +32,12 @@ class Guide:
     cards: Cards
 
     async def help(self, turn: Turn, card: Card) -> None:
-        choices = tuple(await self.agent.suggest(turn.rights))[:MAX_SUGGESTIONS]
+        choices = tuple(self.agent.tool_examples(turn.rights))
+        try:
+            choices = (*(await self.agent.suggest(turn.rights))[:MAX_SUGGESTIONS], *choices)
+        except RefusedError:
+            if not choices:  # a chat may have tools, and no database
+                raise
         card_id = await self.cards.keep(turn, card.model_copy(update={"choices": choices, "clarifies": ""}))
         text = "Ask me a question about your data" + (", such as:" if choices else ".")
         offers = _OFFERS + _ADMINS_OFFERS * turn.is_admin

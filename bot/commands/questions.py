@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from adapters.messages import Offer, Reply
 from adapters.presenter import present
 from agent.agent import Agent
-from agent.answer import Answer, Progress, Status
+from agent.answer import Answer, Progress, Route, Status
 from agent.cache import conversations
 from agent.errors import RefusedError
 from agent.question import Question
 from bot.commands.cards import Card, Cards, conversation
 from bot.commands.files import Files, chart_for, deserves_a_chart
+from bot.commands.tasks import CONFIRM, Confirmations
 from bot.commands.turn import Turn
 
 SHOW_SQL = Offer("sql", label="Show SQL")
@@ -22,6 +23,7 @@ RIGHT = Offer("right", label="Right")
 WRONG = Offer("wrong", label="Wrong")
 ADD_TO_DIGEST = Offer("add to digest", label="Add to digest")
 SHARE = Offer("share", label="Share")
+DIG_DEEPER = Offer("dig deeper", label="Dig deeper")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Questions:
     cards: Cards
     history: conversations.Conversations
     files: Files | None  # None where no file can be sent
+    tasks: Confirmations | None  # None where no button can be pressed
 
     async def take(self, turn: Turn, card: Card, text: str) -> None:
         """A typed question, which may follow up the card's."""
@@ -54,6 +57,11 @@ class Questions:
             raise RefusedError("There is nothing to refresh: ask a question first.")
         await self.ask(turn, card, echo=True, fresh=True)
 
+    async def dig_deeper(self, turn: Turn, card: Card) -> None:
+        if not card.question:
+            raise RefusedError("There is nothing to dig into: ask a question first.")
+        await self.ask(turn, card, echo=True, deeper=True)
+
     async def guess(self, turn: Turn, card: Card) -> None:
         if card.plan is None or card.shown:
             raise RefusedError("I'm not holding back any guess: ask a question first.")
@@ -69,11 +77,13 @@ class Questions:
         turn.private = not answer.result.columns
         await self.show(turn, replace(answer, route=None) if card.is_guess else answer, card, echo=True)
 
-    async def ask(self, turn: Turn, card: Card, *, echo: bool = False, fresh: bool = False) -> None:
+    async def ask(
+        self, turn: Turn, card: Card, *, echo: bool = False, fresh: bool = False, deeper: bool = False
+    ) -> None:
         """`echo` is for a question that was not typed: it follows up nothing, and is shown to the chat."""
         turn.question = card.question
         question = Question(
-            card.question, turn.rights, turn.asker, None if echo else conversation(turn), fresh
+            card.question, turn.rights, turn.asker, None if echo else conversation(turn), fresh, deeper
         )
         if echo:
             await self._resume(turn, card.question)
@@ -98,6 +108,17 @@ class Questions:
                 reply = replace(reply, text=f"My best guess, which may be wrong:\n{reply.text}".strip())
             if card.stands_for and self.files:  # the terminal saves nothing
                 reply = replace(reply, note=f'{reply.note} · "right" saves this for "{card.stands_for}"')
+        elif answer.sql and not answer.plan:  # it took several queries
+            reply = replace(reply, offers=(SHOW_SQL,))
+        is_of_a_database = answer.route is not Route.TOOL and answer.status in (
+            Status.ANSWERED,
+            Status.UNSURE,
+        )
+        if self.agent.can_explore and is_of_a_database and answer.route is not Route.EXPLORED:
+            reply = replace(reply, offers=(*reply.offers, DIG_DEEPER))
+        if answer.proposal and self.tasks:
+            card = card.model_copy(update={"ticket": await self.tasks.open(answer.proposal)})
+            reply = replace(reply, offers=(CONFIRM,))
         card_id = await self.cards.keep(turn, card)
         await self.cards.pin(turn, await turn.send(replace(reply, card=card_id)), card_id)
         if self.files and reply.table and not turn.is_private:
@@ -117,6 +138,7 @@ def _filled(card: Card, answer: Answer) -> Card:
         "sql": answer.sql,
         "plan": plan,
         "shown": bool(plan and answer.result.columns),
+        "ticket": "",
     }
     # A list stays in force until the next, so that its choices can be tried in turn.
     is_whole = all(choice.startswith(card.question) for choice in answer.choices)  # and so no follow-up
@@ -132,7 +154,7 @@ def _offers(turn: Turn, answer: Answer, reply: Reply) -> tuple[Offer, ...]:
         CSV: bool(reply.table),
         CHART: bool(chart) and (turn.is_private or not deserves_a_chart(answer)),
         REFRESH: bool(answer.route),  # asking again would not repeat a guess or somebody's own query
-        RIGHT: True,
+        RIGHT: answer.route is not Route.TOOL,
         WRONG: True,
         ADD_TO_DIGEST: True,
     }

@@ -126,6 +126,8 @@ class FakeSlack:
         self.posts = defaultdict(list)  # by channel or user: each Message and File sent through the API
         self.shown = []  # every Message and File, ephemeral ones too
         self._serials = count(1)
+        self.downloads = []  # the number of each file fetched
+        self._files = []
         self._names = {}
         self._uploads = []
         self._commands = []
@@ -138,6 +140,7 @@ class FakeSlack:
         app = web.Application()
         app.router.add_route("*", "/api/{method}", self._api)
         app.router.add_post("/upload/{number}", self._upload)
+        app.router.add_get("/files-pri/{number}", self._download)
         app.router.add_get("/link", self._link)
         app.router.add_post("/commands/T0TEAM/{number}/{secret}", self._respond)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
@@ -186,6 +189,19 @@ class FakeSlack:
             callback = {"type": "event_callback", "team_id": "T0TEAM", "event_id": f"Ev{kind}{event['ts']}"}
             await self.deliver("events_api", callback | {"event": typed})
         return event["ts"]
+
+    def attached(self, picture):
+        """The fields of a message that shares this."""
+        self._files.append(picture)
+        url = f"{self.url}/files-pri/{len(self._files) - 1}"
+        file = {"mimetype": "image/png", "size": len(picture), "url_private": url}
+        return {"subtype": "file_share", "files": [file]}
+
+    async def _download(self, request):
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in self.scopes:
+            return web.Response(text="<html>Sign in", content_type="text/html")
+        self.downloads.append(number := int(request.match_info["number"]))
+        return web.Response(body=self._files[number], content_type="image/png")
 
     async def press(self, message, label, *, user=USER, channel=None):
         channel = channel or message.channel

@@ -90,6 +90,8 @@ class FakeTelegram:
         self.menu = {}
         self.typing = []  # the chat and topic of each typing status
         self.webhook = None  # its URL and secret token
+        self.downloads = []  # the id of each file fetched
+        self._files = []
         self._presses = {}
         self._updates = []
         self._update_ids = count(1)
@@ -102,6 +104,7 @@ class FakeTelegram:
     async def __aenter__(self):
         app = web.Application(client_max_size=50_000_000)
         app.router.add_post("/bot{token}/{method}", self._api)
+        app.router.add_get("/file/bot{token}/{number}", self._download)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -112,7 +115,7 @@ class FakeTelegram:
     async def __aexit__(self, *_):
         await self._runner.cleanup()
 
-    def type(self, text, *, user=USER, group=None, topic=None, reply_to=None, age_s=0):
+    def type(self, text, *, user=USER, group=None, topic=None, reply_to=None, age_s=0, photo=None):
         """Send a message; with no text, a sticker or the like. Privacy mode holds most back in a group."""
         message = {
             "message_id": next(self._message_ids),
@@ -124,6 +127,11 @@ class FakeTelegram:
             message["text"] = text
         if command := re.match(r"/[\w@]+", text or ""):
             message["entities"] = [{"type": "bot_command", "offset": 0, "length": command.end()}]
+        if photo:
+            self._files.append(photo)
+            size = {"file_id": str(len(self._files) - 1), "file_unique_id": "u", "width": 9, "height": 9}
+            message["photo"] = [size | {"file_size": len(photo)}]
+            message |= {"caption": message.pop("text"), "caption_entities": message.pop("entities", [])}
         if user == ANONYMOUS_ADMIN:
             message["sender_chat"] = message["chat"]
         if reply_to:
@@ -188,6 +196,7 @@ class FakeTelegram:
         methods = {
             "getMe": self._get_me,
             "deleteWebhook": self._delete_webhook,
+            "getFile": self._get_file,
             "getUpdates": self._get_updates,
             "sendMessage": self._send_message,
             "setWebhook": self._set_webhook,
@@ -214,6 +223,14 @@ class FakeTelegram:
 
     async def _get_me(self, _):
         return BOT
+
+    async def _get_file(self, form):
+        return {"file_id": form["file_id"], "file_unique_id": "u", "file_path": form["file_id"]}
+
+    async def _download(self, request):
+        assert request.match_info["token"] == self.token
+        self.downloads.append(number := int(request.match_info["number"]))
+        return web.Response(body=self._files[number])
 
     async def _delete_webhook(self, _):
         self.webhook = None

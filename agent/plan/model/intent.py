@@ -7,6 +7,7 @@ from agent.cache.conversations import Turn
 from agent.models.messages import Message
 from agent.plan.model.calls import Calls
 from agent.sources.source import Source
+from agent.tools.tool import Tool
 
 _INSTRUCTIONS = """\
 You are rowcall, a chat bot that answers questions from these databases:
@@ -27,13 +28,19 @@ class Intent:
     source: str | None = None
 
 
-async def intent(said: str, history: Sequence[Turn], sources: Sequence[Source], calls: Calls) -> Intent:
-    listing = "\n".join(f"- {source.name}: {source.options.description}".rstrip(": ") for source in sources)
+async def intent(
+    said: str, history: Sequence[Turn], sources: Sequence[Source], tools: Sequence[Tool], calls: Calls
+) -> Intent:
+    offered = {source.name: source.options.description for source in sources}
+    offered |= {tool.name: tool.description for tool in tools}
+    listing = "\n".join(f"- {name}: {description}".rstrip(": ") for name, description in offered.items())
     instructions = _INSTRUCTIONS.format(sources=listing)
+    if tools:
+        instructions += f'\nWhatever {" or ".join(tool.name for tool in tools)} can tell or do is "data" too.'
     properties: dict[str, object] = {"kind": {"enum": _KINDS}, "text": {"type": "string"}}
-    if len(sources) > 1:
+    if len(sources) > 1 or tools:
         instructions += '\nAlso give "source": the name of the database that fits best.'
-        properties["source"] = {"enum": [source.name for source in sources]}
+        properties["source"] = {"enum": list(offered)}
     earlier = [
         f"User: {turn.request or turn.said}" + f"\nYou: {turn.reply}" * bool(turn.reply) for turn in history
     ]
