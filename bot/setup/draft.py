@@ -76,9 +76,12 @@ def _glossary(tables: list[Table], dialect: Dialect) -> Iterator[str]:
     }
     yield "# Guesses from your schema. Uncomment those that are true, in your team's words: docs/glossary.md."
     for kind, guesses in kinds.items():
-        if unique := {key: f"{value}  # {remark}" for key, value, remark in islice(guesses, GUESSES)}:
+        lines: dict[str, str] = {}
+        for key, value, remark in islice(guesses, GUESSES):
+            lines.setdefault(key, f"# {_key(key)} = {value}  # {remark}")
+        if lines:
             yield f"[glossary.{kind}]"
-            yield from (f"# {_key(key)} = {rest}" for key, rest in unique.items())
+            yield from lines.values()
 
 
 def _synonyms(tables: list[Table]) -> Iterator[Guess]:
@@ -90,9 +93,9 @@ def _filters(tables: list[Table], dialect: Dialect) -> Iterator[Guess]:
     for table in tables:
         state, void = conventions.void_states(table)
         if state:
-            values = ", ".join(literal(value, dialect) for value in void)
+            values = ", ".join(literal(value, dialect) for value in void.values())
             sql = f"{quote(state.name, dialect)} NOT IN ({values})"
-            yield "valid", _term(table, sql), "do these count for nothing?"
+            yield "valid", _term(table, sql), f"leaves out {_list(void)}"
         elif seen := next((c for c in table.columns if c.kind is Kind.TIME and _is_last_visit(c.name)), None):
             yield (
                 "returning",
@@ -135,6 +138,8 @@ async def _metrics(tables: list[Table], agent: Agent) -> list[str]:
     for over_period in (True, False):
         for table in tables:
             is_new = over_period and not conventions.is_happening(table)
+            if is_new and not (conventions.holds_people(table) or conventions.holds_firms(table)):
+                continue
             phrase = "new " * is_new + many(table)
             with suppress(RefusedError):
                 await agent.plan_metric(phrase, Rights(), over_period=over_period)

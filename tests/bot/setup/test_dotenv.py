@@ -22,10 +22,10 @@ def test_a_line_that_would_be_dropped_or_changed_is_named(home, line, fix):
     assert "hunter2" not in str(refusal.value)
 
 
-def test_known_variables_and_the_lines_of_other_programs_pass(home, demo_file):
+async def test_known_variables_and_the_lines_of_other_programs_pass(run, home, demo_file):
     lines = ["other: ${thing}", f"PLACE='{demo_file}'", "ROWCALL_SOURCES__APP__URL=${PLACE}"]
     (home / ".env").write_text("\r\n".join(lines), encoding="utf-8-sig")
-    assert rowcall("sql", "SELECT count(*) FROM users").returncode == 0
+    assert (await run("sql", "SELECT count(*) FROM users"))[0] == 0
 
 
 @pytest.mark.skipif(os.uname().sysname == "Darwin", reason="its environment is always UTF-8")

@@ -94,6 +94,14 @@ async def test_the_glossary_guesses_nothing_until_uncommented_and_is_valid_then(
     assert "ok    glossary" in (await run("doctor", "--no-model"))[1]
 
 
+async def test_a_guess_uses_the_codes_that_are_stored(run, postgres):
+    url = postgres.create(
+        "CREATE TABLE orders (status int); COMMENT ON COLUMN orders.status IS '1=paid, 2=failed'"
+    )
+    await run("init", "--db", url)
+    assert '"status NOT IN (2)"' in text_of(SETTINGS)
+
+
 async def test_nothing_is_replaced_unless_told(run, shop, telegram):
     os.environ["ROWCALL_TELEGRAM__API_URL"] = telegram.url
     options = ("init", "--db", shop, "--telegram-token", TOKEN)
