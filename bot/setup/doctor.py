@@ -4,11 +4,15 @@ from contextlib import AsyncExitStack
 from uuid import uuid4
 
 from adapters.posts import Destination
+from agent.agent import Agent
+from agent.answer import Status
 from agent.cache.store import open_cache
 from agent.errors import RowcallError
+from agent.plan.plan import Plan
+from agent.question import Rights
 from agent.read.glossary import NO_GLOSSARY
 from agent.sources.source import SourceOptions
-from bot.access import idle_patterns
+from bot.access import check_clients, idle_patterns
 from bot.settings import Settings
 from bot.setup import env_file
 from bot.setup.checklist import Checklist
@@ -26,6 +30,8 @@ async def doctor(settings: Settings, *, use_models: bool) -> int:
         raise RowcallError("No database is set: run `rowcall init`, or give --config FILE or --db URL.")
     checklist = Checklist()
     checklist.ok("settings", f"They are valid; days begin in {settings.timezone.key}.")
+    with checklist.trying("http"):
+        check_clients(settings)
     if env_file.is_public():
         checklist.warn(".env", "Every user of this machine can read it: run `chmod 600 .env`.")
     for name, options in settings.sources.items():
@@ -85,7 +91,7 @@ async def _check_platforms(settings: Settings, checklist: Checklist) -> None:
 
 
 async def _check_answers(settings: Settings, checklist: Checklist) -> None:
-    """The store, the glossary and the digests. Each is still tested if one before it fails."""
+    """The store, glossary, tools and digests. Each is still tested if one before it fails."""
     async with AsyncExitStack() as stack:
         store, services = None, None
         with checklist.trying("store"):
@@ -101,6 +107,17 @@ async def _check_answers(settings: Settings, checklist: Checklist) -> None:
         with checklist.trying("digests and rights"):
             bare = settings.model_copy(update={"glossary": NO_GLOSSARY})
             services = services or await stack.enter_async_context(open_services(bare, taught=taught))
+            await _check_tools(settings, services.agent, checklist)
             await check_digests(settings, make_reporter(settings, services), store, checklist)
             for pattern in await idle_patterns(settings, services.agent):
                 checklist.warn("rights", pattern)
+
+
+async def _check_tools(settings: Settings, agent: Agent, checklist: Checklist) -> None:
+    for name, query in (("prometheus", "vector(1)"), ("kubernetes", "unhealthy pods")):
+        if getattr(settings, name):
+            answer = await agent.run(Plan(source=name, sql=query), Rights())
+            if answer.status is Status.ANSWERED:
+                checklist.ok(name, "It answers.")
+            else:
+                checklist.fail(name, answer.text)

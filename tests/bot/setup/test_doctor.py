@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.fakes.gotify import FakeGotify
+from tests.fakes.kubernetes import TOKEN, FakeKubernetes, pod
 
 SETTINGS = """
 [sources.blog]
@@ -106,6 +107,17 @@ async def test_digests_and_models_are_tried_past_a_wrong_glossary(run, everythin
     assert "add C0OPS to access.chats" in failed["digest morning to slack:C0OPS"]
     assert "zebras" in failed["digest morning to gotify:phone"]
     assert sum(subject.startswith("model ") for subject in failed) == 1
+
+
+async def test_each_tool_is_asked(run, demo_file, closed_port):
+    async with FakeKubernetes([pod("web")]) as cluster:
+        os.environ.update(
+            ROWCALL_KUBERNETES__URL=cluster.url,
+            ROWCALL_KUBERNETES__TOKEN=TOKEN,
+            ROWCALL_PROMETHEUS__URL=f"http://127.0.0.1:{closed_port}",
+        )
+        _, said = await run("doctor", "--db", demo_file, "--no-model")
+    assert "kubernetes" in lines(said, "ok") and "`prometheus.url`" in lines(said, "FAIL")["prometheus"]
 
 
 async def test_pull_downloads_only_what_is_missing(run, ollama):
