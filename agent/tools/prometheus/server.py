@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 from agent.answer import Result
@@ -13,6 +14,7 @@ from agent.tools.service import Service
 RANGE, INTERVAL = "$__range", "$__interval"  # as Grafana spells them
 MOST_POINTS = 96
 MOST_LINES = 12
+_HOUR_S = 3600  # a chart would draw an hour or a day that has no row as zero
 _STEPS_S = (15, 60, 300, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400)
 
 Series = dict[str, Any]
@@ -82,10 +84,11 @@ def _over_time(found: list[Series], now: datetime) -> Result:
     labels = [label for label in _labels(found) if len({one["metric"].get(label) for one in found}) > 1]
     names = [" ".join(one["metric"].get(label, "-") for label in labels) or "value" for one in found]
     lines = [{at: _number(value) for at, value in one["values"]} for one in found]
-    rows = [
-        (datetime.fromtimestamp(at, now.tzinfo), *(line.get(at) for line in lines))
-        for at in sorted({at for line in lines for at in line})
-    ]
+    moments = sorted({at for line in lines for at in line})
+    step = min((later - earlier for earlier, later in pairwise(moments)), default=0)
+    if step >= _HOUR_S and all((at - moments[0]) % step == 0 for at in moments):
+        moments = [moments[0] + n * step for n in range(round((moments[-1] - moments[0]) / step) + 1)]
+    rows = [(datetime.fromtimestamp(at, now.tzinfo), *(line.get(at) for line in lines)) for at in moments]
     return Result(("time", *names), tuple(rows))
 
 

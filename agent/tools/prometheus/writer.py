@@ -23,6 +23,9 @@ period write {RANGE}, as in increase(x[{RANGE}]), and use no offset.
 - "over_time": true if it asks for a graph or a trend. The expression is then taken at each moment, \
 so write rates as rate(x[5m]).
 """
+_FILLER = stems(
+    "how many much what which is are was were the a an of in on to for by do does did we our last"
+)
 _SCHEMA = {
     "type": "object",
     "properties": {"promql": {"type": "string"}, "over_time": {"type": "boolean"}},
@@ -68,7 +71,7 @@ async def write(
 
 def _likeliest(text: str, metrics: Metrics) -> list[str]:
     """By the words that they share with the question. A rare word counts more, and more in a name."""
-    asked = stems(text.replace("_", " "))
+    asked = stems(text.replace("_", " ")) - _FILLER
     named = {name: asked & stems(re.sub("[_:]", " ", name)) for name in metrics.names}
     helped = {name: asked & stems(metrics.about(name).get("help", "")) for name in metrics.names}
     spread = Counter(word for name in metrics.names for word in named[name] | helped[name])

@@ -88,6 +88,12 @@ async def test_a_faulty_query_is_withheld(agent, ollama, question, query, doubt)
     assert doubt in answer.text
 
 
+async def test_an_hour_with_no_sample_is_a_gap(agent):
+    skipped = int(NOW.timestamp()) - 3600
+    answer = await agent.answer(Question(f"promql: (vector(time()) != {skipped})[3h30m:1h]"))
+    assert [value is None for _, value in answer.result.rows] == [False, False, True, False]
+
+
 async def test_a_gauge_has_no_rate(prometheus):
     metrics = Metrics(["queue_depth"], {"queue_depth": {"type": "gauge"}})
     server = Server(PrometheusOptions(url=prometheus.url))
