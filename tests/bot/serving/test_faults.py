@@ -23,6 +23,7 @@ access = {{ chats = ["{CHANNEL}"], admins = [{USER}], messages_per_minute = 600 
 http.token = "{TOKEN}"
 models.timeout_s = 2
 limits.connect_timeout_s = 2
+pictures.max_bytes = 1000
 """
 _FRESH = count(100)  # each question differs, so that no cache can answer for the database
 
@@ -265,3 +266,8 @@ async def test_input_past_a_limit_is_refused_with_no_model(site, text, limit):
     calls = len(site.ollama.requests)
     assert limit in await site.in_telegram(text)
     assert len(site.ollama.requests) == calls
+
+
+async def test_an_upload_past_its_limit_is_refused(site):
+    question = site.telegram.type("what is this?", photo=bytes(1001))
+    assert "over 1,000 bytes" in (await question.answer(30)).text
