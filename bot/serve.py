@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -45,11 +45,7 @@ async def run_server(settings: Settings, *, take_over: bool = False) -> None:
         journal = Journal(WaitingStore(store))
         door = replace(bot.door, journal=journal)
         closing = Closing(door.handle)
-        if settings.telegram:
-            from adapters.telegram.polling import before_confirming
-
-            before_confirming.set(journal.saved)
-        work = [*listeners(settings, closing.handle), book.serve(GRACE_S)]
+        work = [*listeners(settings, closing.handle, journal.saved), book.serve(GRACE_S)]
         if in_chat:
             work.append(journal.keep_recovering(partial(apologise, settings)))
         if settings.http:
@@ -74,7 +70,9 @@ async def run_server(settings: Settings, *, take_over: bool = False) -> None:
     log.info("Stopped.")
 
 
-def listeners(settings: Settings, handle: Handler) -> Iterator[Coroutine[Any, Any, None]]:
+def listeners(
+    settings: Settings, handle: Handler, make_safe: Callable[[], Awaitable[object]] | None = None
+) -> Iterator[Coroutine[Any, Any, None]]:
     if slack := settings.slack:
         from adapters.slack.listener import listen_to_slack
 
@@ -95,6 +93,7 @@ def listeners(settings: Settings, handle: Handler) -> Iterator[Coroutine[Any, An
             token=telegram.token.get_secret_value(),
             api_url=str(telegram.api_url),
             menu=MENU,
+            make_safe=make_safe,
             webhook=Webhook(str(url), telegram.webhook_host, telegram.webhook_port) if url else None,
         )
 

@@ -13,7 +13,10 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.error import BoltUnhandledRequestError
 from slack_bolt.response import BoltResponse
 from slack_sdk.errors import SlackApiError
-from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
+from slack_sdk.http_retry.builtin_async_handlers import (
+    AsyncRateLimitErrorRetryHandler,
+    AsyncServerErrorRetryHandler,
+)
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
@@ -50,7 +53,8 @@ async def listen_to_slack(
         # The SDK would retry a wrong app token for ever, so both are tried here first.
         identity = await _try_token(client.auth_test(), "bot_token")
         socket = await _try_token(client.apps_connections_open(app_token=app_token), "app_token")
-        client.retry_handlers.append(AsyncRateLimitErrorRetryHandler(max_retry_count=2))
+        for retry in (AsyncRateLimitErrorRetryHandler, AsyncServerErrorRetryHandler):
+            client.retry_handlers.append(retry(max_retry_count=2))
         members = Members(client, identity["team_id"])
         app = AsyncApp(name="rowcall", client=client, raise_error_for_unhandled_request=True)
         app.error(_acknowledge_the_rest)

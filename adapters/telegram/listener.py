@@ -9,7 +9,7 @@ from telegram.error import InvalidToken, TelegramError
 from adapters.background import background
 from adapters.messages import Handler
 from adapters.telegram.events import read_update
-from adapters.telegram.polling import poll
+from adapters.telegram.polling import MakeSafe, poll
 from adapters.telegram.replies import Replies
 from adapters.telegram.webhook import Webhook, receive
 from agent.errors import RowcallError, UnavailableError
@@ -18,7 +18,13 @@ log = logging.getLogger(__name__)
 
 
 async def listen_to_telegram(
-    handle: Handler, *, token: str, api_url: str, menu: Mapping[str, str], webhook: Webhook | None = None
+    handle: Handler,
+    *,
+    token: str,
+    api_url: str,
+    menu: Mapping[str, str],
+    webhook: Webhook | None = None,
+    make_safe: MakeSafe | None = None,
 ) -> None:
     """Until cancelled, and then until the questions in hand are answered. `menu` describes each command."""
     bot = Bot(token, base_url=f"{api_url.rstrip('/')}/bot", base_file_url=f"{api_url.rstrip('/')}/file/bot")
@@ -36,7 +42,7 @@ async def listen_to_telegram(
 
             start(_set_menu(bot, menu))
             log.info("Answering in Telegram as @%s.", bot.username)
-            await (receive(bot, take, webhook) if webhook else poll(bot, take))
+            await (receive(bot, take, webhook) if webhook else poll(bot, take, make_safe))
     except InvalidToken:  # its message quotes the token
         raise RowcallError("Telegram rejected `telegram.token`: copy it again from @BotFather.") from None
     except TelegramError:

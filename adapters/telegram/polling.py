@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from contextvars import ContextVar
 
 from telegram import Bot, Update
 from telegram.error import Conflict, InvalidToken, TelegramError
@@ -16,12 +15,14 @@ log = logging.getLogger(__name__)
 POLL_S = 30
 MAX_PAUSE_S = 30
 
-# Each poll confirms the updates before it, for good. This is awaited first, to make them safe from a crash.
-before_confirming: ContextVar[Callable[[], Awaitable[None]] | None] = ContextVar("confirming", default=None)
+MakeSafe = Callable[[], Awaitable[object]]
 
 
-async def poll(bot: Bot, take: Callable[[Update], None]) -> None:
-    """Until cancelled. Starts with whatever arrived while the bot was down."""
+async def poll(bot: Bot, take: Callable[[Update], None], make_safe: MakeSafe | None) -> None:
+    """Until cancelled. Starts with whatever arrived while the bot was down.
+
+    Each poll confirms the updates before it for good, so `make_safe` first keeps them from a crash.
+    """
     await bot.delete_webhook()
     offset, pause_s = 0, 1
     try:
@@ -40,7 +41,7 @@ async def poll(bot: Bot, take: Callable[[Update], None]) -> None:
             for update in updates:
                 offset = update.update_id + 1
                 take(update)
-            if updates and (make_safe := before_confirming.get()):
+            if updates and make_safe:
                 await asyncio.sleep(0)  # their handlers start
                 await make_safe()
     finally:

@@ -59,6 +59,7 @@ class Replies:
                 await self._whisper(reply)
             elif reply.stage is Stage.PROGRESS:
                 await self._show_status(reply)
+                return str(self._status.message_id) if self._status else None
             else:
                 # A new message, since an edit would not notify someone who has stopped watching.
                 posted = await self._post_patiently(reply)

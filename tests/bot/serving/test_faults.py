@@ -197,17 +197,9 @@ async def test_telegram_says_429_or_5xx(site, error):
         await until(lambda: not any(site.telegram.failures.values()))
 
 
-@pytest.mark.xfail(reason="a reply that Slack meets with a 5xx is not sent again", raises=TimeoutError)
 async def test_slack_says_5xx(site):
     site.slack.failures["chat.postMessage"] = [503]
-    assert (await asyncio.wait_for(site.in_slack("how many orders?"), 2.5)).startswith("17 ")
-
-
-async def test_slack_works_again_after_a_5xx(site):
-    site.slack.failures["chat.postMessage"] = [503]
-    await site.slack.say("<@U0BOT> how many orders?")
-    await until(lambda: not site.slack.failures["chat.postMessage"])
-    assert await site.is_right()
+    assert (await site.in_slack("how many orders?")).startswith("17 ")
 
 
 async def test_a_table_changes_under_a_cached_plan(site):

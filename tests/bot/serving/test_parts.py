@@ -12,7 +12,7 @@ from telegram import Bot
 
 from adapters.http.server import listen_to_http
 from adapters.messages import Incoming
-from adapters.telegram.polling import before_confirming, poll
+from adapters.telegram.polling import poll
 from agent.errors import RowcallError
 from bot.access import check_clients
 from bot.logs import JsonFormatter
@@ -30,9 +30,8 @@ async def test_an_update_is_confirmed_only_once_it_is_safe():
         fake_telegram.FakeTelegram() as telegram,
         Bot(fake_telegram.TOKEN, f"{telegram.url}/bot") as bot,
     ):
-        before_confirming.set(safe.wait)
         telegram.type("how many orders?")
-        polling = asyncio.create_task(poll(bot, taken.append))
+        polling = asyncio.create_task(poll(bot, taken.append, safe.wait))
         await until(lambda: taken)
         await asyncio.sleep(0.2)
         assert len(telegram._updates) == 1
