@@ -18,6 +18,10 @@ def period_text(window: Window, now: datetime) -> str:
     return " to ".join(dict.fromkeys((_moment(start, now), _moment(end, now))))
 
 
+def zone_text(now: datetime) -> str:
+    return "UTC" if str(now.tzinfo) == "Etc/UTC" else str(now.tzinfo)
+
+
 def is_unfinished(window: Window, now: datetime) -> bool:
     return bool(window.start and window.end and window.start < now < window.end)
 

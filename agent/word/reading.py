@@ -10,20 +10,23 @@ from sqlglot import exp
 from agent.plan.parsed import Parsed, conjuncts, parameter, parse, unmark
 from agent.plan.plan import Plan
 from agent.read import conventions
-from agent.read.words import singular
-from agent.sources.catalog import Catalog
-from agent.word.periods import is_unfinished, period_text
+from agent.read.words import is_past, singular
+from agent.sources.catalog import Catalog, Column, Kind
+from agent.word.periods import is_unfinished, period_text, zone_text
 
 _FUNCTIONS = {exp.Sum: "total", exp.Avg: "average", exp.Min: "lowest", exp.Max: "highest"}
 _LONGEST_PART = 120
 
 
 def describe(plan: Plan, catalog: Catalog, now: datetime) -> str:
-    """Such as: "count of comments where approved, by created_at, Fri 1 Jan, Europe/Berlin"."""
+    """Such as: "count of comments where approved, created Fri 1 Jan (Europe/Berlin)"."""
     parts, times = _describe(plan.sql, catalog)
     if times:
-        periods = [period_text(w, now) + " so far" * is_unfinished(w, now) for w in plan.windows]
-        return ", ".join([*parts, f"by {times}", " and ".join(periods), str(now.tzinfo)])
+        periods = " and ".join(period_text(w, now) + " so far" * is_unfinished(w, now) for w in plan.windows)
+        stem, _, ending = times.rpartition("_")
+        verb = stem if ending in ("at", "on") and stem.isalpha() and is_past(stem) else times
+        within = "in " * bool(re.match(r"([A-Z][a-z]+ )?\d{4}", periods))
+        parts = (*parts, f"{verb} {within}{periods} ({zone_text(now)})")
     return ", ".join(parts)
 
 
@@ -83,27 +86,60 @@ def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
     parsed = parse(sql, catalog)
     tree = parsed.tree
     figures = list(dict.fromkeys(filter(None, (figure(output, parsed) for output in tree.selects))))
-    others = [table.key for table in parsed.tables if not any(f.endswith(f" {table.key}") for f in figures)]
-    head = " and ".join(figures)
-    if others:
-        head += (" with " if len(others) < len(parsed.tables) else " in ") * bool(figures) + ", ".join(others)
     tests = [test for where in tree.find_all(exp.Where, exp.Join) for test in _tests(where, parsed)]
     timed = [
         test for test in tests if any(p and p[1] != "now" for p in map(parameter, test.find_all(exp.Literal)))
     ]
+    bounds = [node for test in timed for node in test.find_all(exp.Literal) if parameter(node)]
+    clocks = list(dict.fromkeys(c for bound in bounds if bound.parent for c in parsed.columns(bound.parent)))
     plain = [test for test in tests if test not in timed or test.find(exp.Select)]
-    conditions = dict.fromkeys(filter(None, (_condition(test, parsed) for test in plain)))
-    parts = [(head or "computed") + (" where " + " and ".join(conditions) if conditions else "")]
-    if group := tree.args.get("group"):
-        parts.append(
-            "per " + " and ".join(dict.fromkeys(_grouping(key, parsed) for key in group.expressions))
-        )
-    parts += _ranking(parsed)
+    plain = [test for test in plain if not _is_implied(test, timed)]
+    conditions = list(dict.fromkeys(filter(None, (_condition(test, parsed) for test in plain))))
+    keys = tree.args["group"].expressions if tree.args.get("group") else []
+    groups = list(dict.fromkeys(_grouping(key, parsed, clocks) for key in keys))
+    parts = [_subject(figures, groups, conditions, parsed), *_ranking(parsed, figures)]
     if any(conventions.is_cents(c) for div in tree.find_all(exp.Div) for c in parsed.columns(div.this)):
         parts.append("cents shown as whole units")
-    bounds = [node for test in timed for node in test.find_all(exp.Literal) if parameter(node)]
-    times = dict.fromkeys(c.name for bound in bounds if bound.parent for c in parsed.columns(bound.parent))
+    times = dict.fromkeys(_time_name(column, figures, parsed) for column in clocks)
     return tuple(parts), " and ".join(times) or ("time" if timed else "")
+
+
+def _subject(figures: list[str], groups: list[str], conditions: list[str], parsed: Parsed) -> str:
+    """What is worked out, from which rows. A table that the figure or a group names is not named again."""
+    tables = [table for table in parsed.tables if not any(f.endswith(f" {table.key}") for f in figures)]
+    head = " and ".join(figures)
+    if tables and len(tables) == len(parsed.tables):
+        head += " in " * bool(figures) + tables.pop(0).key
+    own = next((table for table in parsed.tables if head.rpartition(" ")[2] == table.key), None)
+    if own and len(parsed.scopes) == 1 and (alive := f"{own.name} not deleted") in conditions:
+        head += " (not deleted)"
+        conditions = [condition for condition in conditions if condition != alive]
+    others = [
+        table.key
+        for table in tables
+        if singular(table.name) not in groups and f"no {table.name} match" not in conditions
+    ]
+    head = (head or "computed") + f" with {' and '.join(others)}" * bool(others)
+    head += f" where {' and '.join(conditions)}" * bool(conditions)
+    return head + f"{',' * bool(conditions)} per {' and '.join(groups)}" * bool(groups)
+
+
+def _is_implied(test: exp.Expr, timed: list[exp.Expr]) -> bool:
+    """A time that lies in the period is not NULL."""
+    return any(
+        isinstance(bound, exp.GTE | exp.LT)
+        and bound.parent_select is test.parent_select
+        and test.sql() in (f"NOT {bound.this.sql()} IS NULL", f"{bound.this.sql()} IS NOT NULL")
+        for bound in timed
+    )
+
+
+def _time_name(column: Column, figures: list[str], parsed: Parsed) -> str:
+    """With its table, if it could be taken for a column of the table that the line opens with."""
+    counted = (table for table in parsed.tables if any(f.endswith(f" {table.key}") for f in figures))
+    subject = next(counted, parsed.tables[0])
+    is_unclear = subject.key != column.table and subject.column(column.name)
+    return f"{column.table}.{column.name}" if is_unclear else column.name
 
 
 def _tests(clause: exp.Expr, parsed: Parsed) -> Iterator[exp.Expr]:
@@ -150,12 +186,14 @@ def _condition(test: exp.Expr, parsed: Parsed) -> str:
     return re.sub(r"(?<![\w-])-?\d+\b", lambda code: labels.get(code[0], code[0]), text)
 
 
-def _grouping(key: exp.Expr, parsed: Parsed) -> str:
+def _grouping(key: exp.Expr, parsed: Parsed, clocks: list[Column]) -> str:
     if key.is_int and 0 < int(key.name) <= len(parsed.tree.selects):
         key = parsed.tree.selects[int(key.name) - 1].unalias()
     alias = next((output.alias for output in parsed.tree.selects if output.unalias() == key), "")
     column = parsed.column(key)
     if column is None:
+        if alias and len(clocks) == 1 and set(parsed.columns(key)) == set(clocks):
+            return alias  # the period names the column
         return " of ".join(filter(None, [alias, *(c.name for c in parsed.columns(key)[:1])])) or _plain(
             key, parsed
         )
@@ -164,7 +202,7 @@ def _grouping(key: exp.Expr, parsed: Parsed) -> str:
     return singular(table.name) if names_a_row else column.name
 
 
-def _ranking(parsed: Parsed) -> list[str]:
+def _ranking(parsed: Parsed, figures: list[str]) -> list[str]:
     order, limit = parsed.tree.args.get("order"), parsed.tree.args.get("limit")
     if not isinstance(limit, exp.Limit):
         return []
@@ -172,7 +210,11 @@ def _ranking(parsed: Parsed) -> list[str]:
         return [f"any {limit.expression.name}"]
     first = order.expressions[0]
     key = figure(first.this, parsed) or _plain(first.this, parsed)
-    return [f"{'top' if first.args.get('desc') else 'bottom'} {limit.expression.name} by {key}"]
+    column = parsed.column(first.this)
+    ends = ("earliest", "latest") if column and column.kind is Kind.TIME else ("bottom", "top")
+    return [
+        f"{ends[bool(first.args.get('desc'))]} {limit.expression.name}" + f" by {key}" * ([key] != figures)
+    ]
 
 
 def _plain(node: exp.Expr, parsed: Parsed) -> str:

@@ -11,7 +11,7 @@ async def test_the_life_of_a_digest(world):
     await world.start()
     added = await world.say(ADD)
     assert "Next: Wed 11 Mar 08:30, Thu 12 Mar 08:30, Fri 13 Mar 08:30\nTo slack:C0OPS" in added
-    assert "Orders: count of orders, by placed_on" in added
+    assert "Orders: count of orders, placed Tue 10 Mar" in added
     assert world.replies[0].private
     assert "exists already" in await world.say(ADD)
 

@@ -36,7 +36,7 @@ async def test_it_looks_around_reads_its_errors_and_cites_its_queries(agent, oll
         Route.EXPLORED,
         [("phone", 2), ("web", 4)],
     )
-    assert "[1] count of orders, per channel" in answer.reading
+    assert "[1] count of orders per channel" in answer.reading
     assert "GROUP BY channel" in answer.sql
     assert "Step 5 of at most 8: running a query" in status
     tables, described, write, secret, _ = (r["messages"][-1]["content"] for r in ollama.requests[1:])

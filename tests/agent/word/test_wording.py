@@ -13,14 +13,14 @@ from tests.agent.market import agent_on
         (
             "orders today",
             "1 order today so far.",
-            "count of orders, by created_at, Wed 18 Mar so far, Europe/Berlin",
+            "count of orders, created Wed 18 Mar so far (Europe/Berlin)",
         ),
-        ("how many customers", "3 customers.", "count of customers where customers not deleted"),
+        ("how many customers", "3 customers.", "count of customers (not deleted)"),
         ("average rating", "Average rating: about 3.67", "average rating in reviews"),
         (
             "average rating in 2020",
             "Nothing matches in 2020, so there is no figure.",
-            "average rating in reviews, by created_at, 2020, Europe/Berlin",
+            "average rating in reviews, created in 2020 (Europe/Berlin)",
         ),
     ],
 )
@@ -28,6 +28,19 @@ async def test_code_states_the_figure_and_how_it_was_read(market_file, question,
     async with agent_on(market_file) as agent:
         answer = await agent.answer(Question(question))
     assert (answer.text, answer.reading) == (text, reading)
+
+
+@pytest.mark.parametrize(
+    ("question", "reading"),
+    [
+        ("top 2 customers by orders", "count of orders where customers not deleted, per customer, top 2"),
+        ("orders per month in 2026", "count of orders per month, created in 2026 so far (Europe/Berlin)"),
+        ("orders per month", "count of orders per month of created_at"),
+    ],
+)
+async def test_the_reading_says_each_thing_once(market_file, question, reading):
+    async with agent_on(market_file) as agent:
+        assert (await agent.answer(Question(question))).reading.split(" · ")[0] == reading
 
 
 async def test_cut_and_cached_rows_and_a_corrected_word_are_disclosed(market_file):
