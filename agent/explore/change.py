@@ -2,30 +2,31 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import sqrt
+from statistics import NormalDist
 
 from agent.answer import Answer, Result, Route, Status
 from agent.check.values import not_stored
 from agent.errors import QueryError, RefusedError
+from agent.explore.groups import MOST_VALUES, Grouping, groupings
 from agent.explore.why import Why, readings_of, with_period_before
 from agent.plan.direct.candidates import Candidate, candidates
 from agent.plan.direct.compile import compile_query
-from agent.plan.direct.query import Aggregate, Defined, During, Field, Query
+from agent.plan.direct.query import Aggregate, Defined, During, Query
 from agent.plan.parsed import parse
 from agent.plan.plan import Plan
-from agent.read import conventions
 from agent.read.reading import read
 from agent.read.times import floor
 from agent.read.window import Window
 from agent.run.database import Database
-from agent.sources.catalog import Clock, Column, Kind
-from agent.word.periods import period_text
+from agent.sources.catalog import Clock
+from agent.word.periods import period_text, zone_text
 from agent.word.reading import outline
 from agent.word.values import in_words
 
-MOST_COLUMNS = 8
-MOST_VALUES = 200
 _SHOWN = (3, 1, 1)  # contributors, from the most telling column on
 _STANDS_OUT = Decimal("0.15")  # its share of the change, less its share of the figure
+_BY_CHANCE = 0.05  # how often rows that fall at random may pass for a finding
 _ROUNDING = Decimal("0.01")
 _PERIODS = ("yesterday", "last week", "last month")
 
@@ -46,6 +47,7 @@ class Breakdown:
     sql: str
     parts: list[Part]  # those that moved as the whole did, the largest move first
     excess: Decimal  # how much more of the change the first holds than its size would explain
+    stands_out: bool
 
 
 async def explain_change(text: str, databases: list[Database]) -> Answer | None:
@@ -101,60 +103,37 @@ async def _explain(why: Why, candidate: Candidate, database: Database) -> Answer
     if not all(isinstance(f, int | float | Decimal) or (f is None and adds_up) for f in figures):
         return None
     whole = Part("all", *map(_number, figures))
-    fields = _categories(query, database) if adds_up and whole.change else []
-    tried = [await _break_down(both, field, whole, windows, database) for field in fields]
-    breakdowns = sorted(filter(None, tried), key=lambda breakdown: -breakdown.excess)[: len(_SHOWN)]
+    ways = (
+        groupings(database.catalog.tables[query.table], database.lexicon) if adds_up and whole.change else []
+    )
+    tried = [await _break_down(both, way, whole, windows, database) for way in ways]
+    ranked = sorted(filter(None, tried), key=lambda breakdown: (not breakdown.stands_out, -breakdown.excess))
+    breakdowns = ranked[: len(_SHOWN) if ranked and ranked[0].stands_out else 1]
+    whereabouts = _whereabouts(whole, breakdowns, is_small=_counts(query) and _is_small(whole))
     parts = [part for one, count in zip(breakdowns, _SHOWN, strict=False) for part in one.parts[:count]]
     rows = tuple((part.name, part.before, part.after, part.change) for part in (whole, *parts))
     later, earlier = (period_text(window, now) for window in windows)
     return Answer(
         Status.ANSWERED,
-        f"{_movement(whole, why.direction, earlier, later)} {_whereabouts(whole, breakdowns)}".strip(),
+        f"{_movement(whole, why.direction, earlier, later)} {whereabouts}".strip(),
         Route.DIRECT,
-        f"{outline(alone, database.catalog)}, {later} against {earlier}, {now.tzinfo}",
+        f"{outline(alone, database.catalog)}, {later} against {earlier} ({zone_text(now)})",
         ";\n".join([sql, *(breakdown.sql for breakdown in breakdowns)]),
         Result(("where", "before", "after", "change"), rows),
     )
 
 
-def _categories(query: Query, database: Database) -> list[Field]:
-    """The table's own, and then those of the rows that it refers to."""
-    tables, paths = database.catalog.tables, database.lexicon.paths
-    fields = [Field(column) for column in tables[query.table].columns]
-    fields += [Field(c, (join,)) for join in paths.parents[query.table] for c in tables[join.parent].columns]
-    return [
-        field
-        for field in fields
-        if _is_category(field.column) and not paths.reference(field.column.table, field.column.name)
-    ][:MOST_COLUMNS]
-
-
-def _is_category(column: Column) -> bool:
-    is_flag = column.kind is Kind.BOOLEAN or conventions.is_whole_flag(column)
-    is_label = column.kind is Kind.TEXT and column.repeats and len(column.values) <= MOST_VALUES
-    return is_flag or is_label or bool(conventions.coded_values(column))
-
-
 async def _break_down(
-    both: Query, field: Field, whole: Part, windows: tuple[Window, ...], database: Database
+    both: Query, grouping: Grouping, whole: Part, windows: tuple[Window, ...], database: Database
 ) -> Breakdown | None:
     """None unless there are several parts, and they add up to the whole."""
-    sql = _sql(replace(both, group=(field,)), windows, database)
+    sql = _sql(replace(both, group=grouping.fields), windows, database)
     sql = sql.replace("SELECT ", f"SELECT {sql.rpartition(' GROUP BY ')[2]}, ", 1)
     try:
         result = await database.run(sql, MOST_VALUES)
     except (QueryError, RefusedError):
         return None
-    column = field.column
-    name = f"{column.table}." * bool(field.path) + column.name
-    labels = {str(code): label for label, code in conventions.coded_values(column).items()}
-    parts = [
-        Part(
-            f"no {name}" if value is None else f"{name} = {labels.get(str(value)) or in_words(value)[:60]}",
-            *map(_number, figures),
-        )
-        for value, *figures in result.rows
-    ]
+    parts = [Part(grouping.name_of(row), *map(_number, row[-2:])) for row in result.rows]
     gaps = (sum(p.before for p in parts) - whole.before, sum(p.after for p in parts) - whole.after)
     if result.truncated or len(parts) < 2 or max(map(abs, gaps)) > _ROUNDING * len(parts):
         return None
@@ -162,7 +141,31 @@ async def _break_down(
     if not moved:
         return None
     size = moved[0].before / whole.before if whole.before else Decimal(1) / len(parts)
-    return Breakdown(sql, moved, moved[0].change / whole.change - size)
+    excess = moved[0].change / whole.change - size
+    by_chance = _counts(both) and _may_be_chance(moved[0], whole, len(parts))
+    return Breakdown(sql, moved, excess, excess >= _STANDS_OUT and not by_chance)
+
+
+def _counts(query: Query) -> bool:
+    measure = query.select[0]
+    return isinstance(measure, Aggregate) and measure.function == "count"
+
+
+def _is_small(count: Part) -> bool:
+    """Whether the rows could have fallen so unevenly on two like periods by chance."""
+    return float(abs(count.change)) < _deviations(2) * sqrt(count.before + count.after)
+
+
+def _may_be_chance(part: Part, whole: Part, groups: int) -> bool:
+    """A z-test of two proportions. Among many groups, one always looks odd."""
+    rows, own = float(whole.before + whole.after), float(part.before + part.after)
+    later = float(whole.after) / rows
+    spread = sqrt(own * later * (1 - later) * (1 - own / rows))
+    return abs(float(part.after) - own * later) < _deviations(groups) * spread if spread else _is_small(whole)
+
+
+def _deviations(tries: int) -> float:
+    return NormalDist().inv_cdf(1 - _BY_CHANCE / tries)
 
 
 def _sql(query: Query, windows: tuple[Window, ...], database: Database) -> str:
@@ -185,11 +188,14 @@ def _movement(whole: Part, supposed: int, earlier: str, later: str) -> str:
     )
 
 
-def _whereabouts(whole: Part, breakdowns: list[Breakdown]) -> str:
+def _whereabouts(whole: Part, breakdowns: list[Breakdown], *, is_small: bool) -> str:
+    if not whole.change:
+        return ""
+    size = "A change this small may be chance. " * is_small
     if not breakdowns:
-        return "I can't tell where that change sits." * bool(whole.change)
-    if breakdowns[0].excess < _STANDS_OUT:
-        return "No group stands out: the largest ones moved about in step with the whole."
+        return f"{size}I can't tell where it sits."
+    if not breakdowns[0].stands_out:
+        return f"{size}No group stands out: the change is spread across them."
     part = breakdowns[0].parts[0]
     return (
         f"What stands out is {part.name}, from {in_words(part.before)} to {in_words(part.after)}."

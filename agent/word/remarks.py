@@ -10,6 +10,7 @@ from agent.word.answers import not_understood
 from agent.word.figures import is_supported
 
 _INVITATION = 'Ask me about your data, or say "help" for some questions to try.'
+_FOR_WHY = " To explain a change, I need a period and one figure that I can read: try asking for it alone."
 _GREETING = re.compile(rf"(?:\W*\b(?:{GREETINGS.replace(', ', '|')}|morning|there)\b)+\W*", re.IGNORECASE)
 
 
@@ -28,7 +29,8 @@ def needs_a_model(reading: Reading, failure: str | None = None) -> Answer:
         return Answer(Status.CHAT, _INVITATION)
     if failure:
         return Answer(Status.ERROR, failure)
-    return Answer(Status.UNSURE, "I can't work that one out without a model." + not_understood(reading))
+    advice = _FOR_WHY if re.match(r"\W*why\b", reading.text, re.IGNORECASE) else not_understood(reading)
+    return Answer(Status.UNSURE, "I can't work that one out without a model." + advice)
 
 
 def unclear_date(reading: Reading) -> Answer | None:

@@ -57,11 +57,44 @@ async def test_code_finds_where_a_change_sits(request, server, tmp_path):
         ("why did signups drop today", "It did not change: 0"),  # Tuesday's came later in the day
         ("why did signups drop", "Over which period?"),
         ("why did grumpy signups drop yesterday", "I can't work that one out"),
-        ("why did signups drop tomorrow", "I can't work that one out"),
+        ("why did signups drop tomorrow", "I need a period and one figure"),
     ],
 )
 async def test_wordings(agent, question, expected):
     assert expected in (await agent.answer(Question(question))).text
+
+
+def comments(before, after):
+    """From the counts of each post on Monday and on Tuesday. The first two posts share a title."""
+    said = {16: "Could you add the amounts in grams?", 17: "Made this last night and loved it."}
+    rows = [
+        f"{post}, 'thanks {day}', '{said[day]}', '2026-03-{day} 10:00:00'"
+        for day, counts in ((16, before), (17, after))
+        for post, count in enumerate(counts, 1)
+        for _ in range(count)
+    ]
+    return (
+        "CREATE TABLE posts (id integer PRIMARY KEY, title text);"
+        "INSERT INTO posts VALUES (1, 'Ramen'), (2, 'Ramen'), (3, 'Laksa');"
+        "CREATE TABLE comments (id integer PRIMARY KEY, post_id integer REFERENCES posts (id), body text,"
+        " remark text, created_at timestamp NOT NULL); INSERT INTO comments VALUES "
+        + ", ".join(f"({n}, {row})" for n, row in enumerate(rows, 1))
+    )
+
+
+@pytest.mark.parametrize("server", ["postgres", "mariadb", None])
+async def test_a_reference_is_a_group_and_free_text_is_not(request, server, tmp_path):
+    sql = comments((30, 20, 20), (2, 20, 20))
+    url = request.getfixturevalue(server).create(sql) if server else sqlite_file(tmp_path, sql)
+    async with agent_on(url) as agent:
+        answer = await agent.answer(Question("why did comments drop yesterday?"))
+    assert cells(answer) == [("all", 70, 42, -28), ("post = Ramen", 30, 2, -28)]
+
+
+async def test_a_small_scattered_change_is_called_so(tmp_path):
+    async with agent_on(sqlite_file(tmp_path, comments((8, 9, 9), (3, 7, 6)))) as agent:
+        answer = await agent.answer(Question("why did comments drop yesterday?"))
+    assert "A change this small may be chance. No group stands out" in answer.text
 
 
 async def test_a_hidden_column_is_not_used(agent):
