@@ -19,6 +19,8 @@ from bot.demo.digest import demo_digest
 from bot.settings import Settings
 from bot.wiring import make_reporter, open_services
 
+_FIRST_HINT = "Send sql to see the query, refresh for fresh data, or wrong to correct it."
+
 
 async def run_demo(settings: Settings, *, use_models: bool) -> None:
     with TemporaryDirectory(prefix="rowcall-") as folder:
@@ -39,13 +41,19 @@ async def run_demo(settings: Settings, *, use_models: bool) -> None:
 async def run_chat(settings: Settings, *, use_models: bool) -> None:
     terminal = Terminal()
     chat = uuid4().hex
+    hint = _FIRST_HINT
 
     async def say(text: str) -> None:
+        nonlocal hint
         with terminal.waiting() as send:
             incoming = Incoming("terminal", chat, user="owner", text=text)
-            finished = await unless_interrupted(commands.respond(Turn(incoming, chat, Rights(), False, send)))
+            turn = Turn(incoming, chat, Rights(), False, send)
+            finished = await unless_interrupted(commands.respond(turn))
         if not finished:
             terminal.say("Cancelled.", "dim")
+        elif hint and turn.sql:
+            terminal.say(hint, "dim")
+            hint = ""
         print()
 
     async with open_services(settings, use_models=use_models) as services:

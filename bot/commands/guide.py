@@ -13,8 +13,8 @@ from bot.commands.turn import Turn
 
 MAX_SUGGESTIONS = 5
 _COLUMNS_ROOM = 160
-_OFFERS = (
-    Offer("tables", "see what can be asked about", "Tables"),
+_TABLES = Offer("tables", "see what can be asked about", "Tables")
+_AFTER_AN_ANSWER = (
     Offer("sql", "see the last answer's query"),
     Offer("refresh", "ask it again, for fresh data"),
     Offer("wrong", "correct it"),
@@ -40,7 +40,7 @@ class Guide:
                 raise
         card_id = await self.cards.keep(turn, card.model_copy(update={"choices": choices, "clarifies": ""}))
         text = "Ask me a question about your data" + (", such as:" if choices else ".")
-        offers = _OFFERS + _ADMINS_OFFERS * turn.is_admin
+        offers = (_TABLES, *_AFTER_AN_ANSWER * bool(card.question), *_ADMINS_OFFERS * turn.is_admin)
         await turn.send(Reply(text, choices=choices, offers=offers, card=card_id))
 
     async def tables(self, turn: Turn) -> None:

@@ -47,6 +47,7 @@ def test_the_demo_is_useful_without_ollama():
     done = rowcall("demo", stdin=b"1\nwhich posts have the most comments?\nsql\nexit\nnever asked\n")
     opening, picked, table, sql = done.stdout.split("\n> ")[:4]
     assert done.returncode == 0
+    assert ["Send sql" in part for part in (opening, picked, table)] == [False, True, False]
     assert len([line for line in opening.splitlines() if "Ollama" in line]) == 1
     assert re.search(r"^1\. .+\n2\. ", opening, re.MULTILINE)
     assert re.search(r"^Yesterday, .+\n\d+ comments \(.+\)\n[▁-█]{14}$", opening, re.MULTILINE)
