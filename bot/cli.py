@@ -269,10 +269,8 @@ def main() -> None:
 
 
 def _settings(config: Path | None, db: str | None = None, max_rows: int | None = None) -> "Settings":
-    from bot.mistakes import check_dotenv
     from bot.settings import load_settings
 
-    check_dotenv(Path(".env"))
     settings = load_settings(config)
     if db is not None:
         settings = settings.on_database(db)

@@ -17,7 +17,7 @@ ENV_PREFIX = "ROWCALL_"
 ANY_NAME = "NAME"  # stands for a key of the user's choice, as in `sources.NAME.url`
 
 _MANUAL = "docs/settings.md lists the settings"
-_NAMED_TABLES = ("sources", "rights", "gotify", "digests", "alerts")
+_NAMED_TABLES = ("sources", "rights", "gotify", "digests", "alerts", "tasks")
 _ADVICE = {
     "tuple_type": 'write a list, like ["a", "b"]',
     "string_type": "write it in quotes",

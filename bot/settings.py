@@ -38,7 +38,7 @@ from agent.read.glossary import Glossary
 from agent.sources.source import Limits, SourceOptions
 from agent.tools.options import KubernetesOptions, PictureOptions, PrometheusOptions, TaskOptions
 from bot.http.options import HttpOptions
-from bot.mistakes import ENV_PREFIX, check_variables, explain
+from bot.mistakes import ENV_PREFIX, check_dotenv, check_variables, explain
 from digests.definition import AlertOptions, DigestOptions, Name
 
 DEFAULT_FILE = Path("rowcall.toml")
@@ -235,6 +235,7 @@ def load_settings(file: Path | None = None) -> Settings:
 
 
 def _load_dotenv() -> None:
+    check_dotenv(Path(".env"))
     try:
         load_dotenv(".env", encoding="utf-8-sig")
     except OSError as error:

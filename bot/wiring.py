@@ -236,7 +236,7 @@ def _senders(settings: Settings) -> Iterator[tuple[str, Sender]]:
 def _require_a_source(settings: Settings) -> None:
     if not settings.sources:
         raise RowcallError(
-            "No database is set: give --db URL, or add [sources.NAME] with its `url` to rowcall.toml."
+            "No database is set: run `rowcall init`, give --db URL, or add [sources.NAME] to rowcall.toml."
         )
 
 

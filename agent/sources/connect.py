@@ -20,10 +20,10 @@ _IDLE_OPTION = re.compile(r"schema=public|(connection_limit|pool_timeout|pgbounc
 def open_source(name: str, options: SourceOptions, limits: Limits, zone: ZoneInfo) -> Source:
     """Does no I/O: the source connects on first use."""
     url = options.url.get_secret_value().strip()
-    return GuardedSource(name, options, limits, _database(name, url, limits, zone))
+    return GuardedSource(name, options, limits, database_at(name, url, limits, zone))
 
 
-def _database(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Database:
+def database_at(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Database:
     match = _SCHEME.fullmatch(url)
     scheme, rest = (match[1].lower(), match[2]) if match else ("", url)
     if scheme in ("postgres", "postgresql"):

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from agent.errors import RowcallError
 from agent.guard.access import Access, matches
 from agent.question import Rights
-from agent.sources.connect import _database as open_database
+from agent.sources.connect import database_at
 from agent.sources.schema import Relation
 from agent.sources.source import Limits, SourceOptions
 
@@ -60,7 +60,7 @@ class Survey:
 
 async def survey(name: str, options: SourceOptions, limits: Limits) -> Survey:
     """Raises if nothing in it can be asked about."""
-    database = open_database(name, options.url.get_secret_value().strip(), limits, ZoneInfo("UTC"))
+    database = database_at(name, options.url.get_secret_value().strip(), limits, ZoneInfo("UTC"))
     try:
         access = Access(await database.schema(), options, Rights())
     finally:

@@ -98,6 +98,7 @@ def test_another_database_shares_no_cached_results():
         ({"toml": SOURCE + '[rights.a]\nchats = "C1"\nsources = ["ap"]'}, "no source ap; name one of app"),
         ({"toml": '[rights.a]\nchats = "C1"\nhidden_columns = []'}, "did you mean `rights.a.hide_columns`?"),
         ({"toml": '[gotify]\ntoken = "hunter2"'}, "[gotify.NAME]"),
+        ({"toml": '[tasks]\ndescription = "hunter2"'}, "[tasks.NAME]"),
         ({"toml": DIGEST + 'peroid = "today"'}, "did you mean `digests.a.period`?"),
         ({"toml": DIGEST.replace("8am", "8")}, "`digests.a.schedule` is wrong: write a schedule"),
         ({"toml": DIGEST.replace("C1", "#ops")}, "`digests.a.to` is wrong: write a destination"),

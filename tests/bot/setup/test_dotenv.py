@@ -3,7 +3,7 @@ import os
 import pytest
 
 from agent.errors import RowcallError
-from bot.mistakes import check_dotenv
+from bot.settings import load_settings
 from tests.bot.program import rowcall
 
 
@@ -18,7 +18,7 @@ from tests.bot.program import rowcall
 def test_a_line_that_would_be_dropped_or_changed_is_named(home, line, fix):
     (home / ".env").write_text(f"# Secrets\n\n{line}\n")
     with pytest.raises(RowcallError, match=f"ROWCALL_.*{fix}") as refusal:
-        check_dotenv(home / ".env")
+        load_settings()
     assert "hunter2" not in str(refusal.value)
 
 
