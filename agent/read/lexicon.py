@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.read import conventions
-from agent.read.cues import CUE_WORDS, CURRENCIES
+from agent.read.cues import CUE_WORDS, CURRENCIES, Cue
 from agent.read.glossary import Glossary
 from agent.read.names import MILLISECONDS, Names
 from agent.read.paths import Paths
@@ -21,6 +21,8 @@ from agent.read.thesaurus import is_english, key, synonyms, vocabulary
 from agent.read.times import TIME_SPELLINGS
 from agent.read.words import name_words, singular, squash, stem, stems, verb_of
 from agent.sources.catalog import Catalog, Column, Kind, Table
+
+Meanings = tuple[tuple[Cue | None, tuple[Sense, ...]], ...]  # of one run of words
 
 FEW_VALUES = 30  # up to here a column's values are a vocabulary, such as states, and not just data
 _FEW_ROWS = 8  # a table this short is a list of kinds
@@ -39,6 +41,7 @@ class Lexicon:
         self.stored = StoredValues(catalog)
         self.names = Names(catalog)
         self.described: dict[str, set[str]] = defaultdict(set)  # by stem, the tables that use it anywhere
+        self.recent: dict[tuple[object, ...], Meanings] = {}  # what `read` has lately looked up
         self._phrases: dict[str, dict[Sense, float]] = defaultdict(dict)
         self._spellings = {*CUE_WORDS, *TIME_SPELLINGS}
         for table in catalog.tables.values():
@@ -56,7 +59,7 @@ class Lexicon:
                 outranked &= not stems(sense.table) >= stems(" ".join(words))
                 too_far = distance > LOOSE and (sense.role or sense.values or self._is_staff(sense))
                 if sense.cost < LOOSE and not outranked and not too_far:
-                    found.append(replace(sense, cost=sense.cost + distance))
+                    found.append(sense.costing(sense.cost + distance))
         for other in _OPPOSITES.get(" ".join(words), ()):
             states = [
                 s for s in self._literal(stem(other)) if s.values == (True,) or s.meaning is Meaning.EVENT
@@ -109,7 +112,7 @@ class Lexicon:
         return sense.meaning is Meaning.TABLE and bool(stems(table.comment) & stems("staff agents employees"))
 
     def _literal(self, phrase: str) -> list[Sense]:
-        return [replace(sense, cost=cost) for sense, cost in self._phrases.get(phrase, {}).items()]
+        return [sense.costing(cost) for sense, cost in self._phrases.get(phrase, {}).items()]
 
     def _synonyms(self, words: Sequence[str]) -> dict[str, float]:
         """The whole phrase in other words, or one word of it."""
@@ -122,9 +125,10 @@ class Lexicon:
 
     def _add(self, words: Sequence[str], sense: Sense, cost: float, is_word: bool = True) -> None:
         self._spellings.update(words if is_word else ())
-        for phrase in {key(words), stem("".join(words))} - {""}:
+        for phrase in _phrases_of(tuple(words)):
             senses = self._phrases[phrase]
-            senses[sense] = min(cost, senses.get(sense, cost))
+            if cost < senses.setdefault(sense, cost):
+                senses[sense] = cost
 
     def _add_table(self, table: Table) -> None:
         whole = Sense(Meaning.TABLE, table.key)
@@ -135,11 +139,12 @@ class Lexicon:
         self._add([*table.key.split("."), "table"], whole, 0)
         if conventions.is_bookkeeping(table):
             return
-        for column, words, cost in self.names.of_columns(table):
-            self._add(words, Sense(Meaning.COLUMN, table.key, column), cost)
+        senses = {column: Sense(Meaning.COLUMN, table.key, column) for column in table.columns}
+        for column, words, cost in dict.fromkeys(self.names.of_columns(table)):
+            self._add(words, senses[column], cost)
             if words[-1:] == ("by",):  # who it was "directed by" is its director
-                self._add([stem(words[0]) + "or"], Sense(Meaning.COLUMN, table.key, column), LOOSE)
-                self._add([stem(words[0]) + "er"], Sense(Meaning.COLUMN, table.key, column), LOOSE)
+                self._add([stem(words[0]) + "or"], senses[column], LOOSE)
+                self._add([stem(words[0]) + "er"], senses[column], LOOSE)
         for column in table.columns:
             self._add_column(column)
         if labels := conventions.labels(table):
@@ -218,7 +223,7 @@ class Lexicon:
                     self._add(name_words(name), Sense(meaning, table.key, term=name, sql=term.sql), -LOOSE)
         for phrase, target in self.glossary.synonyms.items():
             for sense in self.targets(target):
-                self._add(name_words(phrase), replace(sense, cost=0), sense.cost - LOOSE)
+                self._add(name_words(phrase), sense.costing(0), sense.cost - LOOSE)
 
     def targets(self, target: str) -> list[Sense]:
         if table := self.catalog.table_at(target):
@@ -226,3 +231,9 @@ class Lexicon:
         if column := self.catalog.column_at(target):
             return [Sense(Meaning.COLUMN, column.table, column)]
         return self._literal(key(name_words(target))) + self.stored.find(target)
+
+
+@lru_cache(maxsize=50_000)
+def _phrases_of(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The keys under which these words are filed: apart, and run together."""
+    return tuple({key(words), stem("".join(words))} - {""})

@@ -43,6 +43,10 @@ class Paths:
 
     def route(self, start: str, end: str) -> tuple[str, ...] | None:
         """The tables after `start` on one shortest way to `end`, up or down."""
+        return self.routes(start).get(end)
+
+    def routes(self, start: str) -> dict[str, tuple[str, ...]]:
+        """The route to every table that has one."""
         if start not in self._routes:
             found: dict[str, tuple[str, ...]] = {start: ()}
             queue = [start]
@@ -52,7 +56,7 @@ class Paths:
                         found[neighbour] = (*found[table], neighbour)
                         queue.append(neighbour)
             self._routes[start] = found
-        return self._routes[start].get(end)
+        return self._routes[start]
 
     def reference(self, table: str, column: str) -> Join | None:
         """The join that this column alone makes."""

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from agent.read import conventions
 from agent.read.cues import ASKING, CUE_WORDS, CUES, CURRENCIES, GLUE, SCALES, Cue
-from agent.read.lexicon import FEW_VALUES, Lexicon
+from agent.read.lexicon import FEW_VALUES, Lexicon, Meanings
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
 from agent.read.times import find_windows
 from agent.read.window import Window
@@ -19,6 +19,7 @@ from agent.sources.catalog import Kind
 
 _LONGEST_NAME = 5
 _LONGEST_VALUE = 12
+_RUNS_KEPT = 5_000
 _OPPOSITES = ("un", "in", "non", "dis")
 
 
@@ -34,7 +35,7 @@ class Span:
     window: Window | None = None
     number: Decimal | None = None
 
-    @property
+    @cached_property
     def cost(self) -> float:
         return min((sense.cost for sense in self.senses), default=0)
 
@@ -135,6 +136,7 @@ def opening(reading: Reading) -> Reading:
 def _spans(text: str, tokens: list[Token], lexicon: Lexicon, now: datetime) -> Iterator[Span]:
     for start, end, window in find_windows(tokens, text, now):
         yield Span(start, end, window.phrase, window=window)
+    spellings = [(token.text, token.word) for token in tokens]
     for start, token in enumerate(tokens):
         if token.number is not None:
             yield Span(start, start + 1, token.text, number=token.number)
@@ -142,24 +144,36 @@ def _spans(text: str, tokens: list[Token], lexicon: Lexicon, now: datetime) -> I
             run = tokens[start:end]
             if len(run) > 1 and (token.quoted or run[-1].quoted):
                 break
-            span = Span(start, end, token.text if token.quoted else text[token.start : run[-1].end])
-            if not token.quoted:
-                yield from _cues(span, " ".join(token.word for token in run), lexicon)
-            if senses := _names(run, lexicon) + _values(span, run, lexicon):
-                yield replace(span, senses=_cheapest(_without_echoes(senses, run[-1].word)))
+            typed = token.text if token.quoted else text[token.start : run[-1].end]
+            # All that the meanings depend on, since the same few words come up in question after question.
+            key = (typed, token.quoted, start > 0, *spellings[start:end])
+            if (meanings := lexicon.recent.get(key)) is None:
+                if len(lexicon.recent) >= _RUNS_KEPT:
+                    lexicon.recent.clear()
+                meanings = lexicon.recent[key] = _meanings(Span(start, end, typed), run, lexicon)
+            for cue, senses in meanings:
+                yield Span(start, end, typed, cue, senses)
 
 
-def _cues(span: Span, phrase: str, lexicon: Lexicon) -> Iterator[Span]:
+def _meanings(span: Span, run: list[Token], lexicon: Lexicon) -> Meanings:
+    phrase = " ".join(token.word for token in run)
+    found = [] if run[0].quoted else list(_cues(phrase, lexicon))
+    if senses := _names(run, lexicon) + _values(span, run, lexicon):
+        found.append((None, _cheapest(_without_echoes(senses, run[-1].word))))
+    return tuple(found)
+
+
+def _cues(phrase: str, lexicon: Lexicon) -> Iterator[tuple[Cue | None, tuple[Sense, ...]]]:
     for cue in CUES.get(phrase, ()):
-        yield replace(span, cue=cue)
+        yield cue, ()
     currency = phrase.startswith("in ") and CURRENCIES.get(phrase[3:])
     if currency and (lexicon.currency == currency or (lexicon.currency == "" and currency != "gbp")):
-        yield replace(span, cue=Cue.FILLER)  # pounds may be a weight
+        yield Cue.FILLER, ()  # pounds may be a weight
     scales = [(cue, _scale_columns(names, lexicon)) for cue, names in SCALES.get(phrase, ())]
     for cue, columns in [scale for scale in scales if scale[1]] or scales:
-        yield replace(span, cue=cue, senses=columns)
+        yield cue, columns
         if columns:  # the column may be named outright: "the slowest by wait"
-            yield replace(span, cue=cue)
+            yield cue, ()
 
 
 def _scale_columns(names: str, lexicon: Lexicon) -> tuple[Sense, ...]:
@@ -209,7 +223,7 @@ def _without_rivals_of_a_table(senses: list[Sense]) -> list[Sense]:
     for sense in senses:
         is_text = sense.meaning is Meaning.COLUMN and sense.column and sense.column.kind is Kind.TEXT
         if is_text and not sense.cost:
-            rivals.append(replace(sense, cost=PARTIAL))
+            rivals.append(sense.costing(PARTIAL))
         elif sense.meaning in (Meaning.VALUE, Meaning.EVENT) and sense.cost < LOOSE:
             rivals.append(sense)
     return tables + rivals
@@ -263,6 +277,7 @@ def _cheapest(senses: list[Sense]) -> tuple[Sense, ...]:
     """Each sense once, and a value in one spelling only where the stored ones are known."""
     cheapest: dict[object, Sense] = {}
     for sense in sorted(senses, key=lambda sense: sense.cost):
-        spelling = tuple(str(value).strip().casefold() for value in sense.values[:1])
-        cheapest.setdefault(replace(sense, cost=0, values=spelling), sense)
+        spelling = str(sense.values[0]).strip().casefold() if sense.values else None
+        kind = (sense.meaning, sense.table, sense.column, sense.negated, sense.role)
+        cheapest.setdefault((kind, sense.term, sense.sql, sense.unit, spelling), sense)
     return tuple(cheapest.values())

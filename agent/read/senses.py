@@ -35,3 +35,9 @@ class Sense:
     sql: str = ""  # and its definition
     unit: str = ""  # that a length of time is asked for in
     cost: float = 0
+
+    def costing(self, cost: float) -> "Sense":
+        """Several times as fast as `replace`, and a word may have thousands of senses."""
+        sense = object.__new__(Sense)
+        vars(sense).update(vars(self), cost=cost)
+        return sense

@@ -15,9 +15,11 @@ _COUNTRY = re.compile("country|^nation|citizenship", re.IGNORECASE)
 
 def shape(text: str) -> str:
     """The pattern of a code, such as `a-9` for INV-204; empty for ordinary words and numbers."""
+    if " " in text:
+        return ""
     if re.fullmatch(r"\S+@\S+\.\w+", text):
         return "@"
-    if " " in text or not (re.search(r"\d", text) and re.search(r"[^\W\d]", text)):
+    if not (re.search(r"\d", text) and re.search(r"[^\W\d]", text)):
         return ""
     return re.sub(r"\d+", "9", text.lower())
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -269,15 +270,18 @@ def _edge(now: datetime, side: str, phrase: str) -> Period | None:
     return period and (period[side == "end"], period[side == "end"])
 
 
+@lru_cache(maxsize=5_000)
+def _matches(phrase: str) -> list[tuple[re.Match[str], Callable[..., Period | None]]]:
+    return [(match, resolve) for pattern, resolve in _PERIODS if (match := pattern.fullmatch(phrase))]
+
+
 def _simple(phrase: str, now: datetime) -> Period | None:
-    phrase = phrase.removeprefix("the ")
-    for pattern, resolve in _PERIODS:
-        if match := pattern.fullmatch(phrase):
-            try:
-                if period := resolve(now, *match.groups()):
-                    return period
-            except (ValueError, OverflowError):
-                return None  # no such date
+    for match, resolve in _matches(phrase.removeprefix("the ")):
+        try:
+            if period := resolve(now, *match.groups()):
+                return period
+        except (ValueError, OverflowError):
+            return None  # no such date
     return None
 
 
@@ -291,20 +295,25 @@ def _between(first: str, last: str, now: datetime) -> Bounds | None:
     return (opening[0], closing[1]) if opening and opening[0] < closing[1] else None
 
 
+_ROLLING = re.compile(r"(?:in|over|during|within|for) the last (week|month|quarter|year)")
+_AGE = re.compile(
+    rf"(more than|over|older than|at least|less than|under|within) ({_PIECES['count']}) ?(\w+)( ago)?"
+)
+_RANGE = re.compile(r"(?:between (.+) and|from (.+) (?:to|until|till|through|thru)) (.+)")
+_OPEN_ENDED = re.compile(r"(since|(?:on or )?(?:after|before)|prior to|until|till|up to) (.+)")
+
+
 def resolve(phrase: str, now: datetime) -> Bounds | None:
     """The bounds of a whole phrase, given as lower-case words with single spaces."""
-    if match := re.fullmatch(r"(?:in|over|during|within|for) the last (week|month|quarter|year)", phrase):
+    if match := _ROLLING.fullmatch(phrase):
         return shift(now, match[1], -1), now
-    pattern = (
-        rf"(more than|over|older than|at least|less than|under|within) ({_PIECES['count']}) ?(\w+)( ago)?"
-    )
-    if (match := re.fullmatch(pattern, phrase)) and match[3] in _UNITS:
+    if (match := _AGE.fullmatch(phrase)) and match[3] in _UNITS:
         moment = shift(now, _UNITS[match[3]], -_count(match[2]))
         if match[4] or match[1] == "older than":
             return (moment, now) if match[1] in ("less than", "under", "within") else (None, moment)
-    if match := re.fullmatch(r"(?:between (.+) and|from (.+) (?:to|until|till|through|thru)) (.+)", phrase):
+    if match := _RANGE.fullmatch(phrase):
         return _between(match[1] or match[2], match[3], now)
-    if match := re.fullmatch(r"(since|(?:on or )?(?:after|before)|prior to|until|till|up to) (.+)", phrase):
+    if match := _OPEN_ENDED.fullmatch(phrase):
         if (period := _simple(match[2], now)) is None:
             return None
         if match[1] in ("since", "after", "on or after"):

@@ -148,5 +148,6 @@ def is_plural(word: str) -> bool:
     return singular(word) != word
 
 
+@lru_cache(maxsize=50_000)
 def stems(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in name_words(text))

@@ -61,9 +61,10 @@ def _likeliest(item: Item, items: Sequence[Item], paths: Paths) -> list[Sense]:
 def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Paths) -> list[Item]:
     item = items[index]
     governor, is_firm = _governor(items, index, named)
+    tables = [governor] if is_firm else named.values()
+    in_reach = set().union(*map(paths.routes, tables))
     options = []
-    for sense in item.senses:
-        tables = [governor] if is_firm else named.values()
+    for sense in (sense for sense in item.senses if sense.table in in_reach):
         cost, anchor = min(
             (_distance(table, sense.table, paths) + 0.4 * (table != governor), table) for table in tables
         )
@@ -81,15 +82,20 @@ def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Pa
         is_data = sense.values and sense.column and len(sense.column.values) > FEW_VALUES
         stray = is_data and is_one_word and item.is_lower_case and sense.table not in paths.upward(anchor)
         backwards = _points_the_other_way(items[index - 1] if index else item, sense)
-        if cost < _FAR and not (borrowed or stray or backwards):
-            options.append(replace(item, senses=(sense,), anchor=anchor, cost=item.cost + cost))
-    cheapest = min((option.least_cost for option in options), default=0)
-    return [option for option in options if option.least_cost < cheapest + TIE]
+        if not (borrowed or stray or backwards):
+            options.append((item.cost + cost, sense, anchor))
+    cheapest = min((cost + sense.cost for cost, sense, _ in options), default=0)
+    return [
+        replace(item, senses=(sense,), anchor=anchor, cost=cost)
+        for cost, sense, anchor in options
+        if cost + sense.cost < cheapest + TIE
+    ]
 
 
 def _points_the_other_way(before: Item, sense: Sense) -> bool:
     """What goes "to Oslo" is not from there."""
-    return bool(sense.column and stems(sense.column.name) & _OPPOSITE_ENDS.get(before.word, frozenset()))
+    ends = _OPPOSITE_ENDS.get(before.word)
+    return bool(ends and sense.column and stems(sense.column.name) & ends)
 
 
 def _governor(items: Sequence[Item], index: int, named: dict[int, str]) -> tuple[str, bool]:

@@ -53,6 +53,7 @@ class _Phrases:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._spans = reading.starting
+        self._nouns_by_span: dict[int, list[Item]] = {}
 
     def at(self, start: int) -> Iterator[Item]:
         found = [*self._plain(start), *self._value_lists(start), *self._conditions(start)]
@@ -84,7 +85,12 @@ class _Phrases:
             return LOOSE * 3
         return LOOSE * 1.5 if rivals else 0.01
 
-    def _nouns_of(self, span: Span) -> Iterator[Item]:
+    def _nouns_of(self, span: Span) -> list[Item]:
+        if id(span) not in self._nouns_by_span:  # a span's hash would go over all its senses
+            self._nouns_by_span[id(span)] = list(self._read_as_nouns(span))
+        return self._nouns_by_span[id(span)]
+
+    def _read_as_nouns(self, span: Span) -> Iterator[Item]:
         words = [token.word for token in self._reading.tokens[span.start : span.end]]
         past = any(map(is_past, words))
         meanings = {sense.meaning for sense in span.senses if sense.cost < span.cost + PARTIAL}
