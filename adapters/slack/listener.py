@@ -56,7 +56,13 @@ async def listen_to_slack(
         for retry in (AsyncRateLimitErrorRetryHandler, AsyncServerErrorRetryHandler):
             client.retry_handlers.append(retry(max_retry_count=2))
         members = Members(client, identity["team_id"])
-        app = AsyncApp(name="rowcall", client=client, raise_error_for_unhandled_request=True)
+        # The listeners return at once. Run in the background, Bolt would poll for their acknowledgement.
+        app = AsyncApp(
+            name="rowcall",
+            client=client,
+            raise_error_for_unhandled_request=True,
+            process_before_response=True,
+        )
         app.error(_acknowledge_the_rest)
 
         @app.command(re.compile(".*"))

@@ -8,6 +8,7 @@ from telegram.error import InvalidToken, TelegramError
 
 from adapters.background import background
 from adapters.messages import Handler
+from adapters.telegram.api import QueuedRequests
 from adapters.telegram.events import read_update
 from adapters.telegram.polling import MakeSafe, poll
 from adapters.telegram.replies import Replies
@@ -27,7 +28,8 @@ async def listen_to_telegram(
     make_safe: MakeSafe | None = None,
 ) -> None:
     """Until cancelled, and then until the questions in hand are answered. `menu` describes each command."""
-    bot = Bot(token, base_url=f"{api_url.rstrip('/')}/bot", base_file_url=f"{api_url.rstrip('/')}/file/bot")
+    root = api_url.rstrip("/")
+    bot = Bot(token, base_url=f"{root}/bot", base_file_url=f"{root}/file/bot", request=QueuedRequests())
 
     async def answer(update: Update) -> None:
         if incoming := read_update(update, bot.bot, menu):
