@@ -81,8 +81,8 @@ async def _chart(doors: Doors, door: str, chat: int) -> None:
 
 
 async def _csv(doors: Doors, door: str, chat: int) -> None:
-    csv = await _file(await _tell(doors, door, chat, f"list orders in the last {10 + chat % 5} days"))
-    assert csv.count(b"\n") > 100, csv[:200]
+    csv = await _file(await _tell(doors, door, chat, f"list orders in the last {30 + chat % 5} days"))
+    assert csv.decode("utf-8-sig").count("\n") > 100, csv[:200]
 
 
 async def _tell(doors: Doors, door: str, chat: int, text: str) -> Inbox:
