@@ -115,7 +115,7 @@ class Names:
             if len(bare) > 2 or bare[-1:] == ("version",):
                 yield bare[:-1], LOOSE
             if joiner := next((word for word in bare if word in ("of", "per")), None):
-                yield bare[: bare.index(joiner)], PARTIAL
+                yield bare[: bare.index(joiner)], PARTIAL if joiner == "of" else LOOSE + PARTIAL
             elif words[-1] != "id" and stem(words[-1]) not in TIME_WORDS - {stem("date"), stem("time")}:
                 for ending in (bare, words, _without(bare, _GENERICS)):
                     tails = (ending[cut:] for cut in range(1, len(ending)))

@@ -83,9 +83,11 @@ class _Scope:
                 f"{self._expression(query.select[0], self._condition(case))} AS {self._heading(label)}"
                 for label, case in query.cases
             ]
-        outputs = []
+        outputs, names = [], [shown.column.name for shown in query.select if isinstance(shown, Field)]
         for expression in query.select:
             sql, name = self._expression(expression), self._name(expression)
+            if isinstance(expression, Field) and expression.path and names.count(expression.column.name) > 1:
+                name = name or f"{_role(expression.path)} {expression.column.name}"
             if query.share and isinstance(expression, Aggregate):
                 part = self._expression(expression, self._condition(query.share))
                 sql, name = f"round(100.0 * {part} / nullif({sql}, 0), 2)", "percent"
@@ -105,7 +107,7 @@ class _Scope:
                 return name or (own if named else f"{_FIGURE_NAMES[function]} {own}")
             case Field(column, path, divisor):
                 if path and column.name.lower() in ("name", "title"):
-                    return re.sub(r"(?:_id|_ID|Id|ID)$", "", path[-1].child_columns[0])
+                    return _role(path)
                 return _label(expression) if divisor != 1 else ""
 
     def _order(self, expression: Expression, descending: bool) -> str:
@@ -278,6 +280,10 @@ class _Scope:
         children = f"({self._source(())}{self._joins(others)})" if others else self._source(())
         on = " AND ".join([self._on((join,)), *conditions])
         return f"{self._source((join,))}{self._joins(above)} LEFT JOIN {children} ON {on}"
+
+
+def _role(path: Path) -> str:
+    return re.sub(r"(?:_id|_ID|Id|ID)$", "", path[-1].child_columns[0])
 
 
 def _label(field: Field) -> str:
