@@ -40,7 +40,7 @@ async def catalog(data: Data) -> Figures:
         async with rowcall(url, "ask", "--batch", "--no-model") as running:
             questions = ["how many genres?", *QUESTIONS]
             first, *answers = [json.loads(await running.tell(json.dumps({"question": q}))) for q in questions]
-            assert first["status"] in ("answered", "clarify"), first
+            assert all(answer["status"] not in ("error", "refused") for answer in (first, *answers))
             yield f"{name}, catalog, lexicon and first answer", f"{first['ms']:,.0f} ms"
             direct = sum(answer["route"] == "direct" for answer in answers)
             figure = spread([answer["ms"] for answer in answers])

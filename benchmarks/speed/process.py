@@ -66,5 +66,5 @@ async def rowcall(url: str, *arguments: str, settings: str = "", **variables: st
             raise
         finally:
             if process.returncode is None:
-                process.kill()
+                process.terminate()
             await process.wait()
