@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from agent.answer import Answer, Event, Progress, Route, Status, Summary
 from agent.cache.conversations import Conversations, Turn
-from agent.cache.plans import Plans
+from agent.cache.plans import Plans, takes_any_window
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
 from agent.check.glossary import glossary_faults
@@ -31,12 +31,14 @@ from agent.plan.saved import Saved, approve, fault_of, saved_as
 from agent.question import MAX_QUESTION_CHARS, Question, Rights
 from agent.read.glossary import NO_GLOSSARY, Example, Glossary
 from agent.read.reading import read
+from agent.run.database import Database
 from agent.run.databases import Databases, Taught
 from agent.sources.catalog import Catalog
 from agent.sources.source import Source
 from agent.tools.pictures import read_picture
 from agent.tools.tool import Tool, allowed
 from agent.word.answers import answered, withheld
+from agent.word.periods import period_text
 from agent.word.summary import Summaries
 
 log = logging.getLogger(__name__)
@@ -139,6 +141,8 @@ class Agent:
             question.fresh,
             tools,
             self._exploring,
+            self._databases.hidden_terms(databases),
+            self._databases.unread(databases),
         )
         answer = await (pipeline.dig_deeper(text) if question.deeper else pipeline.answer(text))
         return answer, pipeline.request
@@ -175,8 +179,9 @@ class Agent:
             if tool := self._tool(plan.source, rights):
                 return await tool.run(plan, self._now(), max_rows)
             database = await self._databases.one(plan.source, rights)
-            answer = answered(plan, await database.fetch_fresh(plan, max_rows), database, Route.SAVED)
-            return replace(answer, dialect=database.catalog.dialect)
+            fetched = await database.fetch_fresh(plan, max_rows)
+            answer = answered(_dated(plan, database), fetched, database, Route.SAVED)
+            return replace(answer, plan=plan, dialect=database.catalog.dialect)
 
         return await _boundary(work())
 
@@ -186,7 +191,18 @@ class Agent:
         for tool in allowed(self._tools, rights):
             if plan := tool.plan(phrase, self._now()):
                 return plan
-        return metric_plan(phrase, await self._databases.all(rights), over_period)
+        databases = await self._databases.all(rights)
+        if unread := self._databases.unread(databases):
+            raise UnavailableError(f'"{phrase}" may be about {" or ".join(unread)}, which I can\'t reach.')
+        return metric_plan(phrase, databases, self._databases.hidden_terms(databases), over_period)
+
+    async def fits_any_period(self, plan: Plan, rights: Rights) -> bool:
+        """False if the dates or the length of its question's period are built into it."""
+        if self._tool(plan.source):
+            return True
+        database = await self._databases.one(plan.source, rights)
+        reading = read(plan.request, database.lexicon, database.now)
+        return not reading.windows or takes_any_window(plan.sql, reading)
 
     async def forget(self, plan: Plan, rights: Rights) -> None:
         if self._tool(plan.source):  # its plans are not kept
@@ -249,6 +265,20 @@ class Agent:
         return [
             question for database in await self._databases.all(rights) for question in suggestions(database)
         ]
+
+
+def _dated(plan: Plan, database: Database) -> Plan:
+    """With dates in place of a phrase, such as "today", that has since come to mean another time."""
+    if not any(window.phrase for window in plan.windows):
+        return plan
+    current = [(w.start, w.end) for w in read(plan.request, database.lexicon, database.now).windows]
+    windows = tuple(
+        w
+        if (w.start, w.end) in current
+        else w.model_copy(update={"phrase": f"({period_text(w, database.now)})"})
+        for w in plan.windows
+    )
+    return plan.model_copy(update={"windows": windows})
 
 
 def _require_a_question(text: str) -> None:

@@ -1,5 +1,6 @@
 """One question's way: read it, find the first plan that applies, and answer from that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,6 +12,7 @@ from agent.cache.plans import Plans, wording
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
 from agent.check.rewrite import lost_in_rewrite
+from agent.check.terms import refuse_hidden
 from agent.check.values import not_stored
 from agent.errors import QueryError, RefusedError, UnavailableError
 from agent.explore.change import explain_change
@@ -32,6 +34,7 @@ from agent.run.database import Database
 from agent.tools.tool import Tool
 from agent.word.answers import answered, declined
 from agent.word.choices import choice_among
+from agent.word.reading import outline
 from agent.word.remarks import needs_a_model, small_talk, unclear_date
 
 Readings = dict[Database, Reading]
@@ -56,10 +59,12 @@ class Pipeline:
     fresh: bool
     tools: Sequence[Tool] = ()
     exploring: ExploreOptions | None = None
+    hidden_terms: Sequence[str] = ()
+    unread: Sequence[str] = ()  # allowed sources that have been down since the start
     request: str = ""  # the standalone question, once it is known
 
     async def answer(self, said: str) -> Answer:
-        readings = self._read(said)
+        readings = self._read_asked(said)
         first = next(iter(readings.values()))
         if doubt := unclear_date(first):
             return doubt
@@ -69,13 +74,14 @@ class Pipeline:
         if not standalone:
             written = (write_out(readings[db], earlier[db]) for db in readings if asked[-1].request)
             whole = next(filter(None, written), None)
-            if whole and (answer := await self._without_a_model(self._read(whole))):
+            if whole and (answer := await self._without_a_model(self._read_asked(whole))):
                 return answer
         elif answer := await self._without_a_model(readings):
             return answer
         self.request = said if first.links and standalone else ""
         if self.calls is None:
-            return needs_a_model(first)
+            answer = needs_a_model(first)
+            return self._source_is_down() if self.unread and answer.status is Status.UNSURE else answer
         try:
             return await self._with_models(readings, standalone, self.calls)
         except UnavailableError as error:
@@ -84,12 +90,29 @@ class Pipeline:
     async def dig_deeper(self, question: str) -> Answer:
         if not (self.calls and self.exploring):
             raise RefusedError("Digging deeper is off: it takes a model, and [explore] in the settings.")
-        readings = self._read(question)
+        if self.unread:
+            return self._source_is_down()
+        readings = self._read_asked(question)
         database = max(readings, key=lambda database: sum(relevance(readings[database]).values()))
         return await explore(readings[database], database, self.calls, self.exploring, deeper=True)
 
     def _read(self, text: str) -> Readings:
         return {database: read(text, database.lexicon, database.now) for database in self.databases}
+
+    def _read_asked(self, text: str) -> Readings:
+        readings = self._read(text)
+        for reading in readings.values():
+            try:
+                refuse_hidden(reading, self.hidden_terms)
+            except RefusedError:
+                if self.unread:  # the term may be of that source
+                    raise UnavailableError(self._source_is_down().text) from None
+                raise
+        return readings
+
+    def _source_is_down(self) -> Answer:
+        names = " or ".join(self.unread)
+        return Answer(Status.UNSURE, f"I'm not sure: the answer may be in {names}, which I can't reach.")
 
     async def _without_a_model(self, readings: Readings) -> Answer | None:
         self.request = next(iter(readings.values())).text
@@ -105,16 +128,23 @@ class Pipeline:
                     return await self._run(plan, database, Route.CACHED)
                 except QueryError:
                     await self.plans.forget(reading, database)
-        if change := await explain_change(self.request, self.databases):
+        if not self.unread and (change := await explain_change(self.request, self.databases)):
             return change
         options = [(plan, db) for db, reading in readings.items() for plan in direct_plans(reading, db)]
         try:
             answers = [await self._run_direct(plan, db, readings[db]) for plan, db in options]
         except QueryError:
             return None
-        if len({repr(answer.result.rows) for answer in answers}) < 2:  # readings that agree need no choice
+        if answers and self.unread:
+            named = {
+                f"{self.request} ({p.source}: {outline(p.sql, db.catalog)})": (p, db) for p, db in options
+            }
+            text = f"{self._source_is_down().text} Do you mean another source?"
+            choices, options = Answer(Status.CLARIFY, text, choices=tuple(named)), list(named.values())
+        elif len({repr(answer.result.rows) for answer in answers}) > 1:
+            choices = choice_among(self.request, options)
+        else:  # readings that agree need no choice
             return answers[0] if answers else None
-        choices = choice_among(self.request, options)
         for text, (plan, database) in zip(choices.choices, options, strict=True):
             await self.plans.offer(plan, read(text, database.lexicon, database.now), database)
         return choices
@@ -128,7 +158,7 @@ class Pipeline:
     async def _run(
         self, plan: Plan, database: Database, route: Route, notes: list[str] | None = None
     ) -> Answer:
-        notes = (notes or []) + [f"from {plan.source}"] * (len(self.databases) > 1)
+        notes = (notes or []) + [f"from {plan.source}"] * (len(self.databases) + len(self.unread) > 1)
         return answered(plan, await database.fetch(plan, self.cache, self.fresh), database, route, notes)
 
     async def _with_models(self, readings: Readings, standalone: bool, calls: Calls) -> Answer:
@@ -149,14 +179,14 @@ class Pipeline:
         if answer := await ask_tool(wanted, own_words.text, standalone, self.tools, database.now, calls):
             return answer
         if wanted.kind == "other" or (wanted.kind == "chat" and own_words.has(*_FIGURES)):
-            return declined(own_words)
+            return self._source_is_down() if self.unread else declined(own_words)
         if wanted.kind != "data":
             return small_talk(wanted.text, own_words, asks_back=wanted.kind == "unclear")
         database = next((db for db in self.databases if db.source.name == wanted.source), database)
         own_words = readings[database]
         if standalone:  # a rewrite could only lose something
             return await self._write(own_words, database, calls)
-        rewrite = read(wanted.text, database.lexicon, database.now)
+        rewrite = self._read_asked(wanted.text)[database]
         earlier = [read(turn.request, database.lexicon, database.now) for turn in self.history]
         if lost := lost_in_rewrite(own_words, rewrite, earlier):
             return Answer(
@@ -169,6 +199,8 @@ class Pipeline:
 
     async def _write(self, reading: Reading, database: Database, calls: Calls) -> Answer:
         self.request = reading.text
+        if self.unread and database.source.name.lower() not in re.findall(r"[\w-]+", reading.text.lower()):
+            return self._source_is_down()
         is_lost = len(database.catalog.tables) > _LARGE_SCHEMA and not relevance(reading)
         if self.exploring and (is_lost or asks_why(reading.text)):
             return await explore(reading, database, calls, self.exploring, deeper=False)

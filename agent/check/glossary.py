@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from agent.check.terms import trial
 from agent.errors import QueryError, RefusedError
 from agent.plan.plan import Plan
 from agent.plan.saved import examples_of
-from agent.plan.spelling import table_name
 from agent.read.glossary import Glossary
 from agent.read.reading import read
 from agent.run.database import Database
@@ -17,12 +17,7 @@ async def glossary_faults(glossary: Glossary, databases: Sequence[Database]) -> 
     faults = list(_unknown_names(glossary, databases))
     for kind, terms in (("filters", glossary.filters), ("measures", glossary.measures)):
         for name, term in terms.items():
-            queries = []
-            for database in databases:
-                if table := database.catalog.table_at(term.table):
-                    rows = table_name(table, database.catalog.dialect)
-                    shown, test = ("1", term.sql) if kind == "filters" else (term.sql, "1 = 1")
-                    queries.append((database, f"SELECT {shown} FROM {rows} WHERE ({test}) AND 1 = 0"))
+            queries = [(db, sql) for db in databases if (sql := trial(term, kind == "filters", db.catalog))]
             if cause := await _failure(queries, f"there is no table {term.table}."):
                 faults.append(f'glossary.{kind}."{name}": {cause}')
     for example in glossary.examples:

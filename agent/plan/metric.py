@@ -1,5 +1,6 @@
 """A plain phrase, such as "new users", as a plan that a digest can run with no model."""
 
+from agent.check.terms import refuse_hidden
 from agent.errors import RefusedError
 from agent.plan.direct.route import direct_plans
 from agent.plan.plan import Plan
@@ -9,8 +10,9 @@ from agent.word.answers import not_understood
 from agent.word.reading import outline
 
 
-def metric_plan(phrase: str, databases: list[Database], over_period: bool) -> Plan:
+def metric_plan(phrase: str, databases: list[Database], hidden_terms: list[str], over_period: bool) -> Plan:
     own_words = read(phrase, databases[0].lexicon, databases[0].now)
+    refuse_hidden(own_words, hidden_terms)
     if own_words.windows:
         raise RefusedError(f'Leave "{own_words.windows[0].phrase}" out of "{phrase}": set a period instead.')
     text = phrase.rstrip("?!. ")

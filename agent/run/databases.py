@@ -10,12 +10,15 @@ from typing import Protocol
 from zoneinfo import ZoneInfo
 
 from agent.cache.shared_work import SharedWork
+from agent.check.terms import visible_terms
 from agent.errors import RefusedError, UnavailableError
 from agent.question import Rights
+from agent.read.conventions import deletion_mark
 from agent.read.glossary import NO_GLOSSARY, Glossary
 from agent.read.lexicon import Lexicon
 from agent.run.clocks import Zones
 from agent.run.database import Database
+from agent.sources.catalog import Catalog
 from agent.sources.source import Source
 
 log = logging.getLogger(__name__)
@@ -41,19 +44,19 @@ class Databases:
         self._added = NO_GLOSSARY
         self._zone = zone
         self._clock = clock
-        self._lexicons: dict[tuple[str, Rights], Lexicon] = {}
+        self._lexicons: dict[tuple[str, Rights], tuple[Glossary, Lexicon]] = {}
         self._building = SharedWork()
 
     async def all(self, rights: Rights) -> list[Database]:
-        """One source that is down doesn't stop questions about the others."""
+        """Less those that have been down since the start: see `unread`."""
         found, failure = [], None
         for source in self._allowed(rights):
             try:
                 found.append(await self._open(source, rights))
             except UnavailableError as error:
                 # Its words still count, or its questions would be answered from another source.
-                if lexicon := self._lexicons.get((source.name, rights)):
-                    found.append(self._database(source, rights, lexicon))
+                if known := self._lexicons.get((source.name, rights)):
+                    found.append(self._database(source, rights, known[1]))
                 else:
                     failure = error
         if failure and not found:
@@ -61,6 +64,20 @@ class Databases:
         if failure:
             log.warning("%s", failure)
         return found
+
+    def unread(self, found: Sequence[Database]) -> list[str]:
+        """The allowed sources that `all` left out. Any question may be about one of them."""
+        names = {database.source.name for database in found}
+        return [source.name for source in self._allowed(found[0].rights) if source.name not in names]
+
+    def hidden_terms(self, found: Sequence[Database]) -> list[str]:
+        """Those that are defined, but mean nothing in any of these."""
+        glossary, lexicons = self._glossary, [database.lexicon for database in found]
+        seen = {name for one in lexicons for name in (*one.glossary.filters, *one.glossary.measures)}
+        seen |= {name for name, to in glossary.synonyms.items() if any(one.targets(to) for one in lexicons)}
+        return [
+            name for name in (*glossary.filters, *glossary.measures, *glossary.synonyms) if name not in seen
+        ]
 
     async def one(self, name: str | None, rights: Rights) -> Database:
         sources = [source for source in self._allowed(rights) if name in (None, source.name)]
@@ -79,11 +96,11 @@ class Databases:
 
     async def _open(self, source: Source, rights: Rights) -> Database:
         catalog, glossary = await source.catalog(rights), await self._current_glossary()
-        lexicon = self._lexicons.get((source.name, rights))
-        if lexicon is None or lexicon.catalog is not catalog or lexicon.glossary is not glossary:
-            build = partial(asyncio.to_thread, Lexicon, catalog, glossary)
+        built_from, lexicon = self._lexicons.get((source.name, rights), (None, None))
+        if lexicon is None or lexicon.catalog is not catalog or built_from is not glossary:
+            build = partial(_lexicon, source, rights, catalog, glossary)
             lexicon = await self._building.run(f"{id(catalog)} {id(glossary)}", build)
-            self._lexicons[source.name, rights] = lexicon
+            self._lexicons[source.name, rights] = glossary, lexicon
         return self._database(source, rights, lexicon)
 
     async def _current_glossary(self) -> Glossary:
@@ -102,3 +119,19 @@ class Databases:
     def _database(self, source: Source, rights: Rights, lexicon: Lexicon) -> Database:
         zones = Zones(self._zone, ZoneInfo(source.options.naive_timezone))
         return Database(source, rights, lexicon, zones, self._clock(self._zone).replace(microsecond=0))
+
+
+async def _lexicon(source: Source, rights: Rights, catalog: Catalog, glossary: Glossary) -> Lexicon:
+    if rights.hidden_columns:
+        _require_deletion_marks(catalog, await source.catalog(Rights()))
+    return await asyncio.to_thread(Lexicon, catalog, await visible_terms(glossary, source, catalog, rights))
+
+
+def _require_deletion_marks(seen: Catalog, whole: Catalog) -> None:
+    for key, table in seen.tables.items():
+        mark = deletion_mark(whole.tables.get(key, table))
+        if mark and not table.column(mark.name):
+            raise RefusedError(
+                f"{key}.{mark.name} is hidden from this chat, so deleted rows would be counted:"
+                " take it out of the chat's hide_columns, or leave the table out of its tables."
+            )

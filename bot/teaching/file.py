@@ -51,10 +51,12 @@ async def read_lessons(file: Path, agent: Agent) -> list[Lesson]:
         raise RowcallError(f"Nothing was imported. Correct {faults[0].removeprefix('glossary.')}")
     for example in contents.examples:
         try:
-            if faults := await agent.faults(Glossary(examples=(example,))):
+            # Its terms may be among those in the file, which are not in force yet.
+            if faults := await agent.faults(Glossary(examples=(example.model_copy(update={"terms": {}}),))):
                 raise RowcallError(faults[0])
             saved = await agent.approve(example, Rights(), example.ranked_by)
         except RowcallError as error:
             raise RowcallError(f'Nothing was imported. Correct "{example.question}": {error}') from None
+        saved = saved.model_copy(update={"terms": example.terms})
         lessons.append(Lesson(kind="examples", name=saved.question, meaning=saved, by="import"))
     return lessons
