@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 RECENT_S = 15 * 60
 SEEN_S = 2 * RECENT_S
 MINUTE_S = 60
-MAX_LOGGED_CHARS = 4000
 _NOTHING = Rights(sources=())
 
 Respond = Callable[[Turn], Awaitable[None]]
@@ -59,7 +58,7 @@ class Door:
             if not logged:
                 logged = True
                 metrics.MODEL_QUEUE.dec(queued)
-                self._record(_entry(turn, at, (time.perf_counter() - started) * 1000))
+                self._record(turn.entry(at, turn.outcome, (time.perf_counter() - started) * 1000))
 
         async def deliver(reply: Reply) -> str | None:
             nonlocal queued
@@ -135,19 +134,3 @@ class Door:
         """A flood of messages must not become a flood of replies."""
         if await self.cache.add(f"told:{turn.outcome}:{turn.asker}:{turn.incoming.chat}", "1", MINUTE_S):
             await turn.deliver(Reply(text, stage=Stage.NOTICE))
-
-
-def _entry(turn: Turn, at: datetime, ms: float) -> Entry:
-    incoming = turn.incoming
-    return Entry(
-        at=at,
-        platform=incoming.platform,
-        chat=incoming.chat,
-        user=incoming.user,
-        command=turn.command,
-        question=(turn.question or incoming.text)[:MAX_LOGGED_CHARS],
-        sql=turn.sql and printable(turn.sql),
-        outcome=turn.outcome,
-        route=turn.route,
-        ms=round(ms, 1),
-    )

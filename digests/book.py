@@ -13,12 +13,14 @@ from zoneinfo import ZoneInfo
 from adapters.messages import Part, Style
 from adapters.posts import DeliveryError, Page
 from adapters.presenter import paginate
+from adapters.tables import clip
 from agent.errors import RefusedError, RowcallError
+from agent.plan.plan import Plan
 from agent.question import Rights
 from digests import alerts
 from digests.chats import Chats, medium_of
 from digests.courier import Courier
-from digests.definition import MAX_METRICS, AlertOptions, Definition, DigestOptions, Metric
+from digests.definition import MAX_METRICS, AlertOptions, Definition, DigestOptions
 from digests.listing import describe
 from digests.records import Delivery, Digest, Memory, State, Store
 from digests.reporter import Reporter
@@ -92,8 +94,10 @@ class Book:
             raise taken
         return paginate([[Part(Style.TEXT, "Added."), *describe(digest, self._clock())], _readings(report)])
 
-    async def add_metric(self, metric: Metric, to: str, rights: Rights) -> list[Page]:
+    async def add_metric(self, plan: Plan, words: str, to: str, rights: Rights) -> list[Page]:
         """To the digest made in chat that goes only there; if there is none, to a new daily one."""
+        label = clip(words[:1].upper() + words[1:], 80)
+        metric = await self._reporter.metric_for(plan, words, label, rights, self._zone)
         alone = DigestOptions(schedule=FIRST_SCHEDULE, to=(to,), metrics=(metric,), title="Daily digest")
         name = "daily-" + "-".join(re.findall(r"\w+", to.partition(":")[2].lower()))
         await self._try_out(self._new(name, alone), rights, "It was not added.")
@@ -103,7 +107,9 @@ class Book:
             if not own:
                 return await self.add(name, alone, rights)
             digest, metrics = own[0], own[0].definition.metrics
-            if any((known.sql, known.source) == (metric.sql, metric.source) for known in metrics):
+            if any(
+                (m.phrase, m.sql, m.source) == (metric.phrase, metric.sql, metric.source) for m in metrics
+            ):
                 raise RefusedError(f"That is in {digest.name} already.")
             if len(metrics) >= MAX_METRICS:
                 raise RefusedError(
@@ -135,14 +141,19 @@ class Book:
             if name in self._written or not digest.from_file
         )
 
-    async def preview(self, name: str, rights: Rights | None = None) -> list[Page]:
-        """With the rights of the chat that will see it, or else those of its first destination."""
+    async def preview(self, name: str) -> list[Page]:
+        """As its first destination would see it."""
         digest = await self._find(name)
         to = digest.definition.to[0]
-        # What a destination was told on earlier days is not for another chat's eyes.
-        memory = Memory() if rights else digest.memories.get(to, Memory())
-        report = await self._report(digest, self._clock(), rights or await self._chats.rights(to), memory)
+        memory = digest.memories.get(to, Memory())
+        report = await self._report(digest, self._clock(), await self._chats.rights(to), memory)
         return as_pages(report, _readings(report))
+
+    async def preview_with(self, name: str, rights: Rights) -> tuple[list[Page], bool]:
+        """And whether a chat with these rights may see it: a metric that fails may name what is hidden."""
+        # What a destination was told on earlier days is not for another chat's eyes.
+        report = await self._report(await self._find(name), self._clock(), rights, Memory())
+        return as_pages(report, _readings(report)), not any(found.error for found in report.measurements)
 
     async def send(self, name: str) -> list[Delivery]:
         """Now, and besides its schedule. What can't be sent at once stays in the outbox."""
@@ -155,7 +166,9 @@ class Book:
                 deliveries.append(entry(digest, now, to, now, error=str(error)))
             else:
                 report = await self._report(digest, now, rights, digest.memories.get(to, Memory()))
-                deliveries.append(entry(digest, now, to, now, *as_posts(report, medium_of(to))))
+                deliveries.append(
+                    entry(digest, now, to, now, *as_posts(report, medium_of(to)), rights=rights)
+                )
         await self._store.enqueue(deliveries)
         await self.courier.deliver_to([*digest.definition.to, *self._chats.admins])
         for _ in range(SEND_WAIT_S * 5):  # a server may have claimed them first
@@ -242,10 +255,11 @@ class Book:
             await asyncio.sleep(24 * 3600)
 
     async def _resolve(self, digest: Digest) -> None:
-        rights = await self._chats.rights(digest.definition.to[0])
-        resolved, problems = await self._reporter.resolve(digest, rights)
-        for problem in problems.values():
-            log.warning("A metric of %s will show as failed: %s", digest.name, problem)
+        resolved = digest
+        for rights in dict.fromkeys([await self._chats.rights(to) for to in digest.definition.to]):
+            resolved, problems = await self._reporter.resolve(resolved, rights)
+            for problem in problems.values():
+                log.warning("A metric of %s will show as failed: %s", digest.name, problem)
         if resolved.plans != digest.plans:
             await self._store.save_digest(resolved)
 

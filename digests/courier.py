@@ -15,7 +15,7 @@ from adapters.presenter import paginate
 from agent.errors import RefusedError, UnavailableError
 from digests.chats import Chats
 from digests.periods import moment_text
-from digests.records import Delivery, State, Store
+from digests.records import Delivery, State, Store, fingerprint
 from digests.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,9 @@ class Courier:
             raise DeliveryError(delivery.error)
         if self._clock() - delivery.queued_at > TRIED_FOR:
             raise DeliveryError(f"It could not be sent within a day. {delivery.error}".strip())
-        await self._chats.rights(delivery.destination)  # they may have been withdrawn while it waited
+        rights = await self._chats.rights(delivery.destination)  # they may have been withdrawn as it waited
+        if delivery.rights and delivery.rights != fingerprint(rights):
+            raise DeliveryError("The chat's rights changed while it waited.")
         try:
             async with asyncio.timeout(SEND_TIMEOUT_S):
                 await self._chats.send(delivery.destination, self._marked_if_late(delivery))

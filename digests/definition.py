@@ -108,6 +108,7 @@ class Metric(Options):
     source: str | None = None  # of the SQL
     label: Label = ""
     chart: bool = False
+    ranked_by: Annotated[int, Field(ge=0)] | None = None  # of the SQL, as in Plan
 
     @model_validator(mode="before")
     @classmethod
@@ -120,6 +121,8 @@ class Metric(Options):
             raise ValueError("give each metric either a phrase or its sql")
         if self.source and not self.sql:
             raise ValueError("`source` goes with `sql`; a phrase finds its own")
+        if self.ranked_by is not None and not re.search(r"(?i)\bLIMIT \d+\Z", self.sql):
+            raise ValueError("`ranked_by` goes with `sql` that ends in a LIMIT")
         return self
 
 

@@ -33,6 +33,7 @@ class Measurement:
     error: str = ""
     result: Result = field(default_factory=Result)
     reading: str = ""
+    tie: str = ""  # says so if a ranking's cut falls in one
     over_period: bool = True  # or else a present state
     aggregate: str = ""  # "count" or "sum", if the query's figure is one
     value: Decimal | None = None
@@ -56,7 +57,9 @@ async def measure(metric: Metric, plan: Plan, run: Run, span: Span) -> Measureme
     if answer.status is not Status.ANSWERED and not answer.result.rows:  # a tie is declined, but has its rows
         # SQLite gives NULL for this, where PostgreSQL raises.
         return blank if "division by zero" in answer.text else replace(blank, error=answer.text)
-    found = replace(blank, result=answer.result, aggregate=_aggregate(plan.sql, answer.dialect))
+    found = replace(
+        blank, result=answer.result, aggregate=_aggregate(plan.sql, answer.dialect), tie=_tie(answer)
+    )
     if not found.is_number:
         return found
     cell = answer.result.rows[0][0] if answer.result.rows else None
@@ -89,6 +92,12 @@ async def compare(
         history=tuple(values.get(_key(span)) for span in reversed(history)),
         usual=usual_if_far(latest.value, [values.get(_key(span)) for span in peers]),
     )
+
+
+def _tie(answer: Answer) -> str:
+    if answer.status is Status.DECLINED:
+        return answer.text
+    return "More rows tie with the last." * ("more rows tie with the last" in (answer.reading or ""))
 
 
 def _key(span: Span) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum, auto
+from hashlib import sha256
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -11,7 +12,12 @@ from pydantic import BaseModel
 
 from adapters.posts import Post
 from agent.plan.plan import Plan
+from agent.question import Rights
 from digests.definition import AlertOptions, Definition
+
+
+def fingerprint(rights: Rights) -> str:
+    return sha256(repr(rights).encode()).hexdigest()[:16]
 
 
 class Memory(BaseModel, frozen=True):
@@ -32,7 +38,9 @@ class Digest(BaseModel, frozen=True):
     zone: ZoneInfo
     next_run: datetime | None  # None while paused
     from_file: bool = False
-    plans: dict[str, Plan] = {}  # by phrase
+    plans: dict[
+        str, Plan
+    ] = {}  # by the fingerprint of the rights that it was read with, a space, and the phrase
     vocabulary: str = ""  # a fingerprint of the glossary and the sources by which those were resolved
     memories: dict[str, Memory] = {}  # by destination
     version: str = ""  # set by the store; empty until it is stored
@@ -64,6 +72,7 @@ class Delivery(BaseModel, frozen=True):
     queued_at: datetime
     next_attempt: datetime
     posts: tuple[Post, ...] = ()  # those still to be sent
+    rights: str = ""  # the fingerprint of those that its figures were read with
     begun: bool = False  # some have been
     state: State = State.PENDING
     failures: int = 0

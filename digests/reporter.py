@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -9,14 +10,14 @@ from zoneinfo import ZoneInfo
 
 from adapters.charts import MAX_POINTS
 from agent.agent import Agent
-from agent.errors import RefusedError, RowcallError
+from agent.errors import RefusedError, RowcallError, UnavailableError
 from agent.plan.plan import Plan
 from agent.question import Rights
 from digests import alerts
 from digests.definition import AlertOptions, Metric
 from digests.metrics import Measurement, compare, measure
 from digests.periods import USUAL_WEEKS
-from digests.records import Digest, Memory
+from digests.records import Digest, Memory, fingerprint
 from digests.wording import Report
 
 PAST_KEPT = 7 * USUAL_WEEKS + 1
@@ -31,18 +32,40 @@ class Reporter:
     vocabulary: Callable[[], Awaitable[str]]  # changes when a phrase may have come to mean something else
 
     async def resolve(self, digest: Digest, rights: Rights) -> tuple[Digest, dict[str, str]]:
-        """With a plan for each phrase that has none yet, and the reason for each that can't have one."""
+        """With a plan for each phrase that has none yet, and the reason for each that can't have one.
+
+        A phrase may read differently with other rights, so each set of them has its own plans.
+        """
         vocabulary = await self.vocabulary()
         known = digest.plans if digest.vocabulary == vocabulary else {}
-        plans, problems = {}, {}
-        for phrase in (metric.phrase for metric in digest.definition.metrics if metric.phrase):
+        phrases = [metric.phrase for metric in digest.definition.metrics if metric.phrase]
+        plans, problems = {key: plan for key, plan in known.items() if key.partition(" ")[2] in phrases}, {}
+        for phrase in phrases:
             try:
-                plans[phrase] = known.get(phrase) or await self.agent_in(digest.zone).plan_metric(
-                    _NOW.sub("", phrase), rights, over_period=not _NOW.search(phrase)
-                )
+                if (key := _plan_key(phrase, rights)) not in plans:
+                    plans[key] = await self._plan(phrase, rights, digest.zone)
             except RowcallError as error:
                 problems[phrase] = str(error)
         return digest.model_copy(update={"plans": plans, "vocabulary": vocabulary}), problems
+
+    async def metric_for(self, plan: Plan, words: str, label: str, rights: Rights, zone: ZoneInfo) -> Metric:
+        """An answer's plan as a phrase, which follows the glossary, if its words give that very query."""
+        phrase = words + " now" * (not plan.windows)
+        with suppress(RefusedError, UnavailableError):
+            direct = await self._plan(phrase, rights, zone)
+            if (direct.source, direct.sql) == (plan.source, plan.sql):
+                return Metric(phrase=phrase, label=label)
+        if not await self.agent_in(zone).fits_any_period(plan, rights):
+            raise RefusedError(
+                "That query has its period's dates or length built in, so it won't suit the digest's:"
+                " use `digest add`, with SQL and a `period:` that suit each other."
+            )
+        return Metric(sql=plan.sql, source=plan.source, label=label, ranked_by=plan.ranked_by)
+
+    async def _plan(self, phrase: str, rights: Rights, zone: ZoneInfo) -> Plan:
+        return await self.agent_in(zone).plan_metric(
+            _NOW.sub("", phrase), rights, over_period=not _NOW.search(phrase)
+        )
 
     async def report(self, digest: Digest, at: datetime, rights: Rights, memory: Memory) -> Report:
         """One query at a time, to be gentle on the database."""
@@ -60,7 +83,7 @@ class Reporter:
         self, metric: Metric, digest: Digest, at: datetime, rights: Rights, memory: Memory
     ) -> Measurement:
         try:
-            plan = digest.plans[metric.phrase] if metric.phrase else self._canned(metric)
+            plan = digest.plans[_plan_key(metric.phrase, rights)] if metric.phrase else self._canned(metric)
         except RefusedError as error:
             return Measurement(metric, error=str(error))
         run = partial(
@@ -77,7 +100,7 @@ class Reporter:
     def _canned(self, metric: Metric) -> Plan:
         if not metric.source and len(self.sources) > 1:
             raise RefusedError("There are several sources: give this SQL its `source`.")
-        return Plan(source=metric.source or self.sources[0], sql=metric.sql)
+        return Plan(source=metric.source or self.sources[0], sql=metric.sql, ranked_by=metric.ranked_by)
 
 
 def remember_states(report: Report, memory: Memory) -> Memory:
@@ -91,6 +114,10 @@ def remember_states(report: Report, memory: Memory) -> Memory:
         if values:
             past[_query(found.metric)] = dict(sorted(values.items())[-PAST_KEPT:])
     return Memory(past=past)
+
+
+def _plan_key(phrase: str, rights: Rights) -> str:
+    return f"{fingerprint(rights)} {phrase}"
 
 
 def _query(metric: Metric) -> str:

@@ -16,7 +16,7 @@ from digests import alerts
 from digests.chats import Chats, medium_of
 from digests.definition import AlertOptions
 from digests.periods import moment_text
-from digests.records import Delivery, Digest, Memory, Store
+from digests.records import Delivery, Digest, Memory, Store, fingerprint
 from digests.reporter import Reporter, remember_states
 from digests.schedule import runs_after
 from digests.wording import Report, as_posts
@@ -98,11 +98,20 @@ class Scheduler:
                     remember_states(reports[key], memory),
                 )
             if report:
-                deliveries.append(entry(digest, at, to, self._clock(), *as_posts(report, medium_of(to))))
+                posts = as_posts(report, medium_of(to))
+                deliveries.append(entry(digest, at, to, self._clock(), *posts, rights=rights))
         return digest.model_copy(update={"memories": memories}), deliveries
 
 
-def entry(digest: Digest, at: datetime, to: str, now: datetime, *posts: Post, error: str = "") -> Delivery:
+def entry(
+    digest: Digest,
+    at: datetime,
+    to: str,
+    now: datetime,
+    *posts: Post,
+    rights: Rights | None = None,
+    error: str = "",
+) -> Delivery:
     """One with an error in place of posts is failed by the courier, who tells the admins."""
     return Delivery(
         digest=digest.name,
@@ -112,6 +121,7 @@ def entry(digest: Digest, at: datetime, to: str, now: datetime, *posts: Post, er
         queued_at=now,
         next_attempt=now,
         posts=posts,
+        rights=fingerprint(rights) if rights else "",
         error=error,
     )
 

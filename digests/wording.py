@@ -85,7 +85,7 @@ def _section(found: Measurement, medium: Medium) -> list[Part]:
         return [Part(Style.TEXT, f"{label}: {clip(as_cell(found.result.rows[0][0]), 300)}")]
     result = found.result
     table, cut = list_rows(result) if medium is Medium.PLAIN else draw_table(result, TABLE_ROOM, PHONE_WIDTH)
-    return [Part(Style.TITLE, label), Part(Style.CODE, table), Part(Style.NOTE, cut)]
+    return [Part(Style.TITLE, label), Part(Style.CODE, table), Part(Style.NOTE, cut or found.tie)]
 
 
 def _sentence(found: Measurement) -> str:

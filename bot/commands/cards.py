@@ -21,6 +21,7 @@ class Card(BaseModel, frozen=True):
     plan: Plan | None = None
     shown: bool = False  # its result was not withheld
     is_guess: bool = False
+    private: bool = False  # and so is whatever is done with it, until it is shared
     choices: tuple[str, ...] = ()
     clarifies: str = ""  # the question that the choices are readings of
     ticket: str = ""  # of the task that it proposes

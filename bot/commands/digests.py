@@ -6,16 +6,12 @@ from dataclasses import dataclass
 from adapters.messages import Part, Reply, Style
 from adapters.posts import Destination, Page
 from adapters.presenter import paginate
-from adapters.tables import clip
 from agent.errors import RefusedError
 from bot.commands.cards import Card
 from bot.commands.digest_syntax import EXAMPLES, DigestCommand, read_definition
-from bot.commands.turn import Turn
+from bot.commands.turn import Turn, first_pages
 from digests.book import Book
-from digests.definition import Metric
 from digests.listing import outcome
-
-MAX_PAGES = 3  # Slack takes only five replies to a command
 
 _HELP = (
     Part(Style.TEXT, "Give a name, a schedule and what to measure:"),
@@ -34,11 +30,12 @@ class Digests:
         """Only a preview is for the whole chat: the rest tells of other chats, and of their queries."""
         turn.require_admin()
         asked_privately, turn.private = turn.private, True
-        pages = await self._carry_out(command, turn)
-        turn.private = asked_privately or command.verb != "preview"
-        if len(pages) > MAX_PAGES:
-            pages[MAX_PAGES:] = [(Part(Style.NOTE, f"`rowcall digest {command.verb}` shows the rest."),)]
-        for page in pages:
+        if command.verb == "preview" and command.rest:
+            pages, is_for_all = await self.book.preview_with(command.rest, turn.rights)
+            turn.private = asked_privately or not is_for_all
+        else:
+            pages = await self._carry_out(command, turn)
+        for page in first_pages(pages, f"rowcall digest {command.verb}"):
             await turn.send(Reply(page=page))
 
     async def add_answer(self, turn: Turn, card: Card) -> None:
@@ -48,10 +45,11 @@ class Digests:
         if len(plan.windows) > 1 or not all(window.start and window.end for window in plan.windows):
             raise RefusedError('A digest has its own period: add a question about one, such as "yesterday".')
         for window in plan.windows:
-            label = re.sub(re.escape(window.phrase), "", label, count=1, flags=re.IGNORECASE)
+            label = re.sub(
+                rf"(?:\b(?:on|during) )?{re.escape(window.phrase)}", "", label, count=1, flags=re.IGNORECASE
+            )
         label = " ".join(re.sub(r"(?i)^how many\b", "", label).split()).strip("?!., ")
-        metric = Metric(sql=plan.sql, source=plan.source, label=clip(label[:1].upper() + label[1:], 80))
-        for page in await self.book.add_metric(metric, _place(turn, turn.room), turn.rights):
+        for page in await self.book.add_metric(plan, label, _place(turn, turn.room), turn.rights):
             await turn.send(Reply(page=page))
 
     async def _carry_out(self, command: DigestCommand, turn: Turn) -> list[Page]:
@@ -67,8 +65,6 @@ class Digests:
                 return await self.book.add(*read_definition(command, places), rights)
             case verb if not name:
                 raise RefusedError(f"Say which one, like: {command.kind} {verb} morning")
-            case "preview":
-                return await self.book.preview(name, rights)
             case "send":
                 return _say(
                     *(f"To {one.destination}: it {outcome(one)}" for one in await self.book.send(name))

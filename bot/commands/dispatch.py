@@ -95,6 +95,7 @@ class Commands:
     async def _carry_out(self, turn: Turn, command: Command, card: Card) -> None:
         if command.name not in ("help", "tables", "unknown"):
             turn.question, turn.sql = card.question, card.sql
+            turn.private |= card.private
         match command.name:
             case "help":
                 await self._guide.help(turn, card)

@@ -67,7 +67,7 @@ class Feedback:
         if correction:
             await self._correct(turn, card, correction)
         else:
-            await self.cards.await_correction(turn, card)
+            await self.cards.await_correction(turn, card.model_copy(update={"private": turn.private}))
             advice = 'What is off? Reply in words, like "only paid orders", or with the right SQL.'
             await turn.send(Reply(f"{remark} {advice}"))
         for lesson in lessons:
@@ -79,6 +79,7 @@ class Feedback:
         if not card or (_NEW_QUESTION.match(text) and not _SQL.match(as_sql(text))):
             return False
         turn.command = "wrong"
+        turn.private |= card.private
         await self._correct(turn, card, text)
         return True
 

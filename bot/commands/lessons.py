@@ -10,11 +10,10 @@ from agent.agent import Agent
 from agent.errors import RefusedError
 from agent.read.glossary import Term
 from bot.commands.syntax import as_sql
-from bot.commands.turn import Turn
+from bot.commands.turn import Turn, first_pages
 from bot.teaching.lessons import Lesson, State, as_glossary
 from bot.teaching.notebook import Notebook
 
-MAX_PAGES = 3  # Slack takes only five replies to a command
 MAX_DEFINITION_CHARS = 2000
 
 _FORMS = (
@@ -51,8 +50,7 @@ class Lessons:
     async def list_all(self, turn: Turn) -> None:
         lessons = await self.notebook.lessons()
         pages = paginate([await describe(lesson, self.agent) for lesson in lessons])
-        if len(pages) > MAX_PAGES:
-            pages[MAX_PAGES:] = [(Part(Style.NOTE, "`rowcall taught list` shows the rest."),)]
+        pages = first_pages(pages, "rowcall taught list")
         if pages:
             pages[-1] += (Part(Style.NOTE, "To remove one, send: forget ID"),)
         for page in pages or [
@@ -84,6 +82,8 @@ class Lessons:
         await self.review(turn, f'Saved "{clip(lesson.name, 100)}".')
 
     async def forget(self, turn: Turn, id_or_term: str) -> None:
+        if not id_or_term:
+            raise RefusedError("Say which one: `forget ID`, with an id from `taught`, or `undefine TERM`.")
         lesson = await self._find(turn, id_or_term)
         await self.notebook.remove(lesson)
         done = f'Removed "{clip(lesson.name, 100)}".'

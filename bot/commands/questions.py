@@ -101,7 +101,7 @@ class Questions:
             if not turn.incoming.overheard:  # colleagues were only talking
                 await turn.send(reply)
             return
-        card = _filled(card, answer)
+        card = _filled(card, answer).model_copy(update={"private": turn.private})
         if card.shown:
             reply = replace(reply, offers=_offers(turn, answer, reply))
             if card.is_guess:

@@ -21,8 +21,12 @@ MENU = {
     "alert": "Manage alerts (admins)",
 }
 
-_ALIASES = {"": "help", "start": "help", "fresh": "refresh", "forget": "wrong", "show sql": "sql"}
-_WHOLE = {*MENU, "guess", "share", "add to digest", "dig deeper", "confirm"} - {"ask", "digest", "alert"}
+_ALIASES = {"": "help", "start": "help", "fresh": "refresh", "show sql": "sql"}
+_WHOLE = {*MENU, "guess", "share", "add to digest", "dig deeper", "confirm", "forget"} - {
+    "ask",
+    "digest",
+    "alert",
+}
 # Without a slash, each needs enough of its form that no question is taken for it.
 _WITH_ARGUMENT = re.compile(
     r"""

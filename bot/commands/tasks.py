@@ -50,7 +50,8 @@ class Confirmations:
         if not task or not all(value in task.choices.get(name, ()) for name, value in proposal.values):
             raise RefusedError("That task is not in my settings: ask again.")
         turn.question = f"run {proposal}"
-        self.record(_started(turn))  # its outcome is logged too, but only if we live to see it
+        # Its outcome is logged too, but only if we live to see it.
+        self.record(turn.entry(datetime.now(UTC), "started"))
         await turn.send(Reply(f"Running {proposal}", stage=Stage.PROGRESS))
         text = f"Done: {proposal}."
         try:
@@ -62,19 +63,3 @@ class Confirmations:
     def _key(self, ticket: str) -> str:
         """A proposal lapses when the settings that it was read from change."""
         return f"task:{sha256(repr(self.tasks).encode()).hexdigest()[:16]}:{ticket}"
-
-
-def _started(turn: Turn) -> Entry:
-    incoming = turn.incoming
-    return Entry(
-        at=datetime.now(UTC),
-        platform=incoming.platform,
-        chat=incoming.chat,
-        user=incoming.user,
-        command=turn.command,
-        question=turn.question,
-        sql=None,
-        outcome="started",
-        route=None,
-        ms=0,
-    )

@@ -1,11 +1,24 @@
 """One message from somebody who may ask, and the ways to reply to it."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
-from adapters.messages import Incoming, Reply, Send, Stage
+from adapters.messages import Incoming, Part, Reply, Send, Stage, Style
+from adapters.posts import Page
+from adapters.values import printable
 from agent.answer import Answer
 from agent.errors import RefusedError
 from agent.question import Rights
+from bot.audit import Entry
+
+MAX_PAGES = 3  # Slack takes only five replies to a command
+MAX_LOGGED_CHARS = 4000
+
+
+def first_pages(pages: list[Page], command: str) -> list[Page]:
+    """`command` is what shows them all."""
+    rest = (Part(Style.NOTE, f"`{command}` shows the rest."),)
+    return [*pages[:MAX_PAGES], rest] if len(pages) > MAX_PAGES else pages
 
 
 @dataclass
@@ -41,6 +54,21 @@ class Turn:
 
     def note(self, answer: Answer) -> None:
         self.sql, self.outcome, self.route = answer.sql, answer.status, answer.route
+
+    def entry(self, at: datetime, outcome: str, ms: float = 0) -> Entry:
+        incoming = self.incoming
+        return Entry(
+            at=at,
+            platform=incoming.platform,
+            chat=incoming.chat,
+            user=incoming.user,
+            command=self.command,
+            question=(self.question or incoming.text)[:MAX_LOGGED_CHARS],
+            sql=self.sql and printable(self.sql),
+            outcome=outcome,
+            route=self.route,
+            ms=round(ms, 1),
+        )
 
     def require_admin(self) -> None:
         if self.is_admin:

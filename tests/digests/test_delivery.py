@@ -215,7 +215,14 @@ async def test_each_destination_sees_what_its_rights_allow_at_the_time(world, mo
     await world.tick(days=1, hours=1)
     assert "@ann" in world.gotify.messages[-1]["message"]
     [text] = world.in_slack()
-    assert "failed" in text
+    assert text.split()[-6:] == [
+        "--",
+        "--------",
+        "1",
+        "6",
+        "2",
+        "4",
+    ]  # by id, as that chat would be answered
     assert "@ann" not in text
 
 
