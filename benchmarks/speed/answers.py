@@ -1,6 +1,7 @@
 """One question at a time, from the event to the reply's arrival at the platform."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable
 from itertools import count
 
@@ -10,6 +11,7 @@ from benchmarks.speed.figures import Figures, spread, timed_ms
 
 TIMES = 200
 FEATURE_TIMES = 5
+PNG = b"\x89PNG"
 NO_RATE_LIMIT = {"ROWCALL_ACCESS__MESSAGES_PER_MINUTE": "0"}
 NEEDS_A_MODEL = "how much did the first hundred orders come to, roughly speaking?"
 MODELS_SQL = "SELECT sum(total) FROM (SELECT total FROM orders ORDER BY id LIMIT 100) first_orders"
@@ -60,7 +62,7 @@ async def features(data: Data) -> Figures:
                 yield f"{size}, {door}, why", await _repeated(_why, doors, door)
                 if door in doors.chats:
                     yield f"{size}, {door}, chart", await _repeated(_chart, doors, door)
-                    yield f"{size}, {door}, CSV", await _repeated(_csv, doors, door)
+                    yield f"{size}, {door}, CSV", await _csv(doors, door)
 
 
 async def _repeated(feature: Callable[[Doors, str, int], Awaitable[None]], doors: Doors, door: str) -> str:
@@ -76,21 +78,25 @@ async def _why(doors: Doors, door: str, chat: int) -> None:
 
 
 async def _chart(doors: Doors, door: str, chat: int) -> None:
-    png = await _file(await _tell(doors, door, chat, f"orders by day in the last {10 + chat % 5} days"))
-    assert png.startswith(b"\x89PNG")
+    await _file(_tell(doors, door, chat, f"orders by day in the last {10 + chat % 5} days"), PNG)
 
 
-async def _csv(doors: Doors, door: str, chat: int) -> None:
-    csv = await _file(await _tell(doors, door, chat, f"list orders in the last {30 + chat % 5} days"))
-    assert csv.decode("utf-8-sig").count("\n") > 100, csv[:200]
+async def _csv(doors: Doors, door: str) -> str:
+    """By the command, since the file that comes unasked may wait behind a chart."""
+    chat = next(_serials) % CHATS
+    csv = await _file(_tell(doors, door, chat, "list orders in the last 30 days"), BOM_UTF8)
+    times = [await timed_ms(_file(_tell(doors, door, chat, "csv"), BOM_UTF8)) for _ in range(FEATURE_TIMES)]
+    return f"{spread(times)}, for {len(csv.splitlines()) - 1:,} rows"
 
 
 async def _tell(doors: Doors, door: str, chat: int, text: str) -> Inbox:
     return await (doors.tell_slack if door == "Slack" else doors.tell_telegram)(chat, text)
 
 
-async def _file(inbox: Inbox) -> bytes:
+async def _file(telling: Awaitable[Inbox], opening: bytes) -> bytes:
+    inbox = await telling
     while True:
         post = vars(await inbox.next())
-        if content := post.get("content") or post.get("photo") or (post.get("document") or [b""])[-1]:
+        content = post.get("content") or post.get("photo") or (post.get("document") or [b""])[-1]
+        if content.startswith(opening):
             return content
