@@ -71,6 +71,8 @@ class Pipeline:
         asked = [turn for turn in self.history if not turn.is_small_talk]
         earlier = self._read(asked[-1].request or asked[-1].said) if asked else {}
         standalone = not earlier or not all(leans_on_context(readings[db], earlier[db]) for db in readings)
+        # What was saved is a whole question, however it is worded.
+        standalone = standalone or any([await saved_plan(reading, db) for db, reading in readings.items()])
         if not standalone:
             written = (write_out(readings[db], earlier[db]) for db in readings if asked[-1].request)
             whole = next(filter(None, written), None)

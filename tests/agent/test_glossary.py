@@ -43,7 +43,8 @@ async def test_the_direct_route_uses_every_kind_of_entry(market_file):
 
 async def test_an_example_answers_for_any_window(market_file):
     async with agent_on(market_file, glossary=GLOSSARY) as agent:
-        answer = await agent.answer(Question("How did we do this month"))
+        await agent.answer(Question("how many orders", conversation="c"))
+        answer = await agent.answer(Question("How did we do this month", conversation="c"))
     assert (answer.route, cells(answer)) == (Route.SAVED, [(3,)])
 
 

@@ -114,7 +114,10 @@ async def test_it_starts_without_ollama_or_one_of_its_databases(telegram, variab
     async with serve(**variables, ROWCALL_SOURCES__SHOP__URL=down) as server:
         await server.logs("Ollama")
         await server.logs("shop")
-        assert re.match(r"\d+ tags", (await telegram.type("how many tags?").answer(30)).text)
+        asked_back = await telegram.type("how many tags?").answer(30)
+        assert "shop, which I can't reach" in asked_back.text
+        [choice] = asked_back.buttons
+        assert re.match(r"\d+ tags", (await telegram.type(choice).answer(30)).text)
     assert_clean(server.log)
 
 

@@ -175,6 +175,8 @@ def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
             item.means(Meaning.VALUE) and item.word == "paid" and item.sense.column and not item.negated
         ):  # and may have shipped since
             require("shipped" not in map(str.lower, item.sense.column.values))
+        if before.cue is Cue.AND and item.means(Meaning.EVENT):  # "the status and created at" is a column
+            require(not any(output.end == before.start for output in draft.outputs))
         if before.word == "for" and item.test:  # "pending for over 5 days" is no column of days
             require(stem(item.word) not in _LENGTHS)
         if item.means(Meaning.EVENT) and item.word == "due" and len(draft.conditions) == 1:  # or paid by now?

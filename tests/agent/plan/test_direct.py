@@ -117,6 +117,7 @@ async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
         "what % of orders shipped last week were shipped",
         "latest customer with a cancelled order",
         "what is in order 3",
+        "list the status and created at of orders",
         "what is the password hash of Ada Quill",
     ],
 )

@@ -95,7 +95,8 @@ async def test_each_failure_is_listed_with_its_fix(run, everything, slack, teleg
     }
     failed = lines(said, "FAIL")
     assert code == 1 and failed.keys() == fixes.keys() and "hunter2" not in said, said
-    assert all(fix in failed[subject] for subject, fix in fixes.items()), said
+    told = [line for line in said.splitlines() if line.startswith("FAIL")]
+    assert all(any(subject in line and fix in line for line in told) for subject, fix in fixes.items()), said
     assert "chmod 600" in said and '"users.emial" in hide_columns names nothing' in said
 
 
