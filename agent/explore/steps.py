@@ -8,7 +8,7 @@ from agent.errors import QueryError
 from agent.plan.mend import mend
 from agent.plan.model.schema import relevance
 from agent.plan.parsed import parse
-from agent.plan.plan import Plan
+from agent.plan.plan import Plan, windows_used
 from agent.plan.spelling import quote, table_name
 from agent.read.reading import Reading
 from agent.read.window import Window
@@ -63,7 +63,7 @@ class Steps:
         """Checked for all that is wrong whatever the question, since a step need not answer that."""
         database = self.database
         sql = mend(written.rstrip("; \n"), database.lexicon)
-        windows = self.windows if ":start" in sql or ":end" in sql else ()
+        windows = windows_used(sql, self.windows)
         plan = Plan(source=database.source.name, sql=sql, request=self.reading.text, windows=windows)
         bound = database.bind(plan)
         await database.source.guard(bound, database.rights)

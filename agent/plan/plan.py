@@ -19,5 +19,9 @@ class Plan(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, sql: str, reading: "Reading", source: str) -> Self:
-        windows = reading.windows if ":start" in sql or ":end" in sql else ()
-        return cls(source=source, sql=sql, request=reading.text, windows=windows)
+        return cls(source=source, sql=sql, request=reading.text, windows=windows_used(sql, reading.windows))
+
+
+def windows_used(sql: str, windows: tuple[Window, ...]) -> tuple[Window, ...]:
+    """None, if the query has no parameter for them."""
+    return windows if ":start" in sql or ":end" in sql else ()

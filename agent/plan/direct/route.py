@@ -2,7 +2,7 @@
 
 from agent.plan.direct.candidates import candidates
 from agent.plan.direct.compile import compile_query
-from agent.plan.plan import Plan
+from agent.plan.plan import Plan, windows_used
 from agent.read.reading import Reading
 from agent.run.database import Database
 
@@ -19,7 +19,7 @@ def direct_plans(reading: Reading, database: Database) -> list[Plan]:
             source=database.source.name,
             sql=sql,
             request=reading.text,
-            windows=candidate.windows if ":start" in sql or ":end" in sql else (),
+            windows=windows_used(sql, candidate.windows),
             ranked_by=query.select.index(query.order)
             if query.limit and query.order in query.select
             else None,
