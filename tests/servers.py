@@ -145,6 +145,7 @@ class Mariadb(Server):
         self._settings = [
             "--no-defaults",
             f"--datadir={self.folder / 'data'}",
+            f"--tmpdir={self.folder}",  # a starting server clears out a shared one
             "--innodb-log-file-size=8M",
             "--innodb-flush-log-at-trx-commit=0",
             "--debug-no-sync",
