@@ -12,7 +12,7 @@ from sqlalchemy import func, select
 
 from agent.models.options import ModelOptions
 from agent.sources.source import SourceOptions
-from bot.settings import GotifyOptions, Settings
+from bot.settings.model import GotifyOptions, Settings
 from bot.store.database import Database, open_database
 from bot.store.tables import outbox
 from bot.wiring import open_book, open_services

@@ -10,8 +10,8 @@ from agent.agent import Agent
 from agent.errors import RefusedError, RowcallError
 from agent.question import Rights
 from agent.sources.catalog import Catalog
-from bot.http.options import PREFIX as HTTP_PREFIX
-from bot.settings import RightsOptions, Settings
+from bot.settings.http import PREFIX as HTTP_PREFIX
+from bot.settings.model import RightsOptions, Settings
 from digests.records import Store
 
 log = logging.getLogger(__name__)

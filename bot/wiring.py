@@ -21,14 +21,14 @@ from agent.run.databases import Taught
 from agent.sources.connect import open_source
 from agent.sources.source import Source
 from agent.tools.tool import Tool
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.store.identity import Identity
 from bot.store.peek import peek_at_lessons
 from bot.teaching.lessons import Snapshot
 from bot.teaching.notebook import Notebook
 
 if TYPE_CHECKING:
-    from bot.door import Door
+    from bot.server.door import Door
     from bot.store.database import Database
     from digests.book import Book
     from digests.reporter import Reporter
@@ -113,7 +113,7 @@ async def open_bot(
     from bot.commands.digests import Digests
     from bot.commands.dispatch import Commands
     from bot.commands.tasks import Confirmations
-    from bot.door import Door
+    from bot.server.door import Door
     from bot.store.audit import AuditStore
     from bot.store.digests import DigestStore
 

@@ -11,7 +11,7 @@ from adapters.values import printable
 from agent.errors import RowcallError
 from bot.evaluation.cases import Case, read_cases
 from bot.evaluation.scoring import Outcome, gold_results, judge, score
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.wiring import open_services
 
 BELOW_THRESHOLD = 3

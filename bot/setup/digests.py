@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from adapters.posts import Destination
 from agent.errors import RowcallError
 from bot.access import destination_rights
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.setup.checklist import Checklist
 from bot.setup.platforms import check_destination
 from digests.chats import Chats

@@ -13,8 +13,8 @@ from agent.question import Rights
 from agent.read.glossary import NO_GLOSSARY
 from agent.sources.source import SourceOptions
 from bot.access import check_clients, idle_patterns
-from bot.settings import Settings
-from bot.setup import env_file
+from bot.settings import env_file
+from bot.settings.model import Settings
 from bot.setup.checklist import Checklist
 from bot.setup.digests import check_digests
 from bot.setup.models import check_models

@@ -14,8 +14,9 @@ from adapters.values import printable
 from agent.errors import RowcallError
 from agent.read.glossary import NO_GLOSSARY
 from agent.sources.source import Limits, SourceOptions
-from bot.settings import DEFAULT_FILE, AccessOptions, Settings, SlackOptions, TelegramOptions, load_settings
-from bot.setup import env_file
+from bot.settings import env_file
+from bot.settings.load import load_settings
+from bot.settings.model import DEFAULT_FILE, AccessOptions, Settings, SlackOptions, TelegramOptions
 from bot.setup.checklist import Checklist
 from bot.setup.draft import Choices, draft_settings
 from bot.setup.interview import Ask, Given, Interview, options_of

@@ -8,7 +8,7 @@ from prompt_toolkit import PromptSession
 from pydantic import BaseModel, ValidationError
 
 from agent.errors import RowcallError
-from bot.mistakes import ENV_PREFIX, explain
+from bot.settings.mistakes import ENV_PREFIX, explain
 from bot.setup.checklist import Checklist
 
 T = TypeVar("T")

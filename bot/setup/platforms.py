@@ -17,7 +17,7 @@ from telegram.request import HTTPXRequest
 
 from adapters.posts import Destination
 from agent.errors import RowcallError
-from bot.settings import GotifyOptions, Settings, SlackOptions, TelegramOptions
+from bot.settings.model import GotifyOptions, Settings, SlackOptions, TelegramOptions
 
 TIMEOUT_S = 10
 

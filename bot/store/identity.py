@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from bot.settings import Settings
+from bot.settings.model import Settings
 
 
 class Identity(BaseModel, frozen=True):

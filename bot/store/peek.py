@@ -5,7 +5,7 @@ from contextlib import closing
 
 from agent.errors import UnavailableError
 from agent.read.glossary import NO_GLOSSARY, Glossary
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.store.address import FILE_NAME, postgres_url
 from bot.store.identity import Identity
 from bot.teaching.lessons import Lesson, in_force

@@ -11,7 +11,7 @@ from agent.options import Options
 from agent.plan.saved import Saved
 from agent.question import Rights
 from agent.read.glossary import Glossary, Term
-from bot.settings import read_toml
+from bot.settings.load import read_toml
 from bot.teaching.lessons import Lesson, as_glossary
 
 

@@ -1,7 +1,7 @@
 import asyncio
 
 from adapters.messages import Incoming, Reply, Stage
-from bot.closing import Closing
+from bot.server.closing import Closing
 
 
 async def test_only_those_left_without_an_answer_get_an_apology():

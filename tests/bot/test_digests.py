@@ -156,7 +156,7 @@ def test_asking_loads_none_of_their_libraries(bot, demo_file):
 import atexit, sys
 atexit.register(lambda: print({{"sqlalchemy", "alembic", "apscheduler", "matplotlib"}} & set(sys.modules)))
 sys.argv = ["rowcall", "ask", "--db", {str(demo_file)!r}, "how many tags?"]
-from bot.cli import main; main()
+from bot.cli.app import main; main()
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("\nset()\n")

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from agent.errors import RowcallError
-from bot.mistakes import setting_names
-from bot.settings import Settings, load_settings
+from bot.settings.load import load_settings
+from bot.settings.mistakes import setting_names
+from bot.settings.model import Settings
 
 ROOT = Path(__file__).parents[2]
 SOURCE = '[sources.app]\nurl = "postgresql://u:hunter2@localhost/app"\n'

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from agent.errors import RowcallError
-from bot.settings import load_settings
+from bot.settings.load import load_settings
 from bot.store.digests import DigestStore
 from bot.wiring import open_bot, open_store
 

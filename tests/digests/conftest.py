@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from adapters.messages import Incoming
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.wiring import open_bot
 from tests.fakes import gotify, slack, telegram
 

@@ -6,8 +6,8 @@ import sqlite3
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
 
-from bot.serve import listeners
-from bot.settings import Settings
+from bot.server.serve import listeners
+from bot.settings.model import Settings
 from bot.wiring import open_bot
 from tests.fakes import slack, telegram
 

@@ -2,7 +2,7 @@ import json
 import re
 
 from bot.access import idle_patterns
-from bot.audit_cli import show_log
+from bot.cli.log import show_log
 from tests.fakes.telegram import ANONYMOUS_ADMIN
 
 SALARIES = "total amount of salaries"

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from bot.teaching.cli import export_lessons, import_lessons
+from bot.cli.taught import export_lessons, import_lessons
 from tests.bot.conversations.test_rights import as_admin
 
 PREVIEW = "digest preview daily-100111"

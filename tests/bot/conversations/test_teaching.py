@@ -4,7 +4,7 @@ import pytest
 
 from agent.errors import RowcallError
 from agent.question import Question
-from bot.teaching.cli import export_lessons, import_lessons
+from bot.cli.taught import export_lessons, import_lessons
 from bot.wiring import open_services
 
 ASKED = "how many orders on 1 March 2020?"

@@ -16,8 +16,8 @@ from adapters.telegram.polling import poll
 from agent.errors import RowcallError
 from bot.access import check_clients
 from bot.logs import JsonFormatter
-from bot.recovery.journal import Journal
-from bot.settings import load_settings
+from bot.server.journal import Journal
+from bot.settings.load import load_settings
 from bot.store.database import open_database
 from bot.store.waiting import WaitingStore
 from tests.bot.serving.running import TOKEN, until
@@ -42,7 +42,7 @@ async def test_an_update_is_confirmed_only_once_it_is_safe():
 
 
 async def test_a_question_in_hand_is_claimed_once_and_only_after_its_lease(home, monkeypatch):
-    monkeypatch.setattr("bot.recovery.journal.PATIENCE_S", 30)
+    monkeypatch.setattr("bot.server.journal.PATIENCE_S", 30)
     async with open_database(None, home) as database:
         journal = Journal(store := WaitingStore(database))
         writing = asyncio.create_task(journal.keep_writing())

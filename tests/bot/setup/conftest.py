@@ -5,7 +5,7 @@ import sys
 import pytest
 from aiohttp import web
 
-from bot.cli import main
+from bot.cli.app import main
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import BOT, ApiError, FakeTelegram
 
@@ -83,5 +83,5 @@ def run(monkeypatch, capsys):
         assert "Traceback" not in said, said
         return (1, said + code) if isinstance(code, str) else (code, said)
 
-    monkeypatch.setattr("bot.cli.start_logging", lambda: None)  # it would replace pytest's handlers
+    monkeypatch.setattr("bot.cli.app.start_logging", lambda: None)  # it would replace pytest's handlers
     return run

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from agent.errors import RowcallError
-from bot.settings import load_settings
+from bot.settings.load import load_settings
 from tests.bot.program import rowcall
 
 

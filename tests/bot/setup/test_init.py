@@ -13,7 +13,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 from agent.read.glossary import NO_GLOSSARY
-from bot.settings import load_settings
+from bot.settings.load import load_settings
 from tests.fakes.slack import APP_TOKEN, BOT_TOKEN, CHANNEL, USER
 from tests.fakes.telegram import TOKEN
 

@@ -16,7 +16,7 @@ from agent.errors import RowcallError
 from bot.logs import start_logging
 
 if TYPE_CHECKING:
-    from bot.settings import Settings
+    from bot.settings.model import Settings
 
 app = typer.Typer(
     help="Ask your database in Slack, Telegram or the terminal, with models that run on your own machine.",
@@ -47,7 +47,7 @@ NoModel = Annotated[bool, Option("--no-model", help="Answer only what needs no m
 @app.command()
 def demo(config: Config = None, no_model: NoModel = False) -> None:
     """Chat with a built-in blog database. Needs no settings."""
-    from bot.chat import run_demo
+    from bot.cli.chat import run_demo
 
     _run(run_demo(_settings(config), use_models=not no_model))
 
@@ -99,7 +99,7 @@ def chat(
     db: Database = None, config: Config = None, max_rows: MaxRows = None, no_model: NoModel = False
 ) -> None:
     """Chat with your database in the terminal."""
-    from bot.chat import run_chat
+    from bot.cli.chat import run_chat
 
     _run(run_chat(_settings(config, db, max_rows), use_models=not no_model))
 
@@ -116,12 +116,12 @@ def ask(
     fresh: Annotated[bool, Option("--fresh", help="Pass over cached results.")] = False,
 ) -> None:
     """Ask one question."""
-    from bot import oneshot
+    from bot.cli.ask import ask
 
     _need_one("a question", given=question is not None, batch=batch)
     text = " ".join(question) if question else None
     settings = _settings(config, db, max_rows)
-    _run(oneshot.ask(settings, text, as_json=as_json, use_models=not no_model, fresh=fresh))
+    _run(ask(settings, text, as_json=as_json, use_models=not no_model, fresh=fresh))
 
 
 @app.command()
@@ -136,11 +136,11 @@ def sql(
     source: Annotated[str | None, Option(metavar="NAME", help="Which source, if there are several.")] = None,
 ) -> None:
     """Run your own query through the guard."""
-    from bot import oneshot
+    from bot.cli.ask import run_sql
 
     _need_one("a query", given=query is not None, batch=batch)
     settings = _settings(config, db, max_rows)
-    _run(oneshot.run_sql(settings, query, as_json=as_json, question=question, source=source))
+    _run(run_sql(settings, query, as_json=as_json, question=question, source=source))
 
 
 @app.command("eval")
@@ -169,7 +169,7 @@ def serve(
     ] = False,
 ) -> None:
     """Answer in Slack and Telegram, and send digests and alerts, until stopped."""
-    from bot.serve import run_server
+    from bot.server.serve import run_server
 
     start_logging(server=True)
     _run(run_server(_settings(config, db), take_over=take_over))
@@ -194,7 +194,7 @@ def log(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
 ) -> None:
     """Show who asked what in Slack and Telegram, and how it went."""
-    from bot.audit_cli import show_log
+    from bot.cli.log import show_log
 
     _run(show_log(_settings(config, db), last, user, chat, as_json=as_json))
 
@@ -202,9 +202,9 @@ def log(
 @taught.command("list")
 def list_lessons(db: Database = None, config: Config = None) -> None:
     """Show each one, and whether a change of the schema has broken it."""
-    from bot.teaching import cli
+    from bot.cli.taught import list_lessons
 
-    _run(cli.list_lessons(_settings(config, db)))
+    _run(list_lessons(_settings(config, db)))
 
 
 @taught.command("export")
@@ -214,9 +214,9 @@ def export_lessons(
     config: Config = None,
 ) -> None:
     """Write them as TOML, to a file or to standard output."""
-    from bot.teaching import cli
+    from bot.cli.taught import export_lessons
 
-    _run(cli.export_lessons(_settings(config, db), file))
+    _run(export_lessons(_settings(config, db), file))
 
 
 @taught.command("import")
@@ -226,33 +226,33 @@ def import_lessons(
     config: Config = None,
 ) -> None:
     """Add those of a file, once each is found to fit the data."""
-    from bot.teaching import cli
+    from bot.cli.taught import import_lessons
 
-    _run(cli.import_lessons(_settings(config, db), file))
+    _run(import_lessons(_settings(config, db), file))
 
 
 @digest.command("list")
 def list_digests(config: Config = None) -> None:
     """Show each one, its next three runs, and how its last delivery went."""
-    from bot import digest_cli
+    from bot.cli import digests
 
-    _run(digest_cli.list_digests(_settings(config)))
+    _run(digests.list_digests(_settings(config)))
 
 
 @digest.command()
 def preview(name: str, config: Config = None) -> None:
     """Show what one would say now, and send nothing."""
-    from bot import digest_cli
+    from bot.cli import digests
 
-    _run(digest_cli.preview(_settings(config), name))
+    _run(digests.preview(_settings(config), name))
 
 
 @digest.command()
 def send(name: str, config: Config = None) -> None:
     """Send one now, besides its schedule."""
-    from bot import digest_cli
+    from bot.cli import digests
 
-    _run(digest_cli.send(_settings(config), name))
+    _run(digests.send(_settings(config), name))
 
 
 def main() -> None:
@@ -269,7 +269,7 @@ def main() -> None:
 
 
 def _settings(config: Path | None, db: str | None = None, max_rows: int | None = None) -> "Settings":
-    from bot.settings import load_settings
+    from bot.settings.load import load_settings
 
     settings = load_settings(config)
     if db is not None:

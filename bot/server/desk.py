@@ -16,10 +16,10 @@ from agent.agent import Agent
 from agent.answer import Answer, Event, Status
 from agent.cache.store import Cache
 from agent.question import Question
-from bot.closing import Closing
 from bot.commands.cards import KEPT_S
 from bot.commands.turn import Turn
-from bot.door import MINUTE_S, Door, Respond
+from bot.server.closing import Closing
+from bot.server.door import MINUTE_S, Door, Respond
 
 _CHORE = "### Task:"  # how Open WebUI begins its own requests for a title, tags and suggestions
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from adapters.messages import Reply, Style
 from adapters.posts import Page
 from adapters.terminal import Terminal
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.wiring import open_book, open_services
 from digests.book import Book
 from digests.listing import outcome

@@ -1,14 +1,9 @@
 """Wording for a wrong setting. It never quotes a value, which may be a secret."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from io import StringIO
-from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from dotenv.parser import parse_stream
 from pydantic import BaseModel, ValidationError
 
 from agent.errors import RowcallError
@@ -69,30 +64,6 @@ def check_variables(variables: Iterable[str], model: type[BaseModel]) -> None:
         typed = "_".join(path)
         for nearest in _closest(typed, {name.replace(".", "_").lower(): name for name in names}, 0.8):
             raise RowcallError(f"There is no setting {variable}; did you mean {_variable(nearest)}?")
-
-
-def check_dotenv(file: Path) -> None:
-    """Refuse a line that dotenv would drop or change, or that the environment can't hold."""
-    try:
-        text = file.read_text(encoding="utf-8-sig") if file.is_file() else ""
-    except (OSError, UnicodeDecodeError):
-        return  # loading it will say so
-    known = set(os.environ)
-    for line in parse_stream(StringIO(text)):
-        ours = re.match(rf"\s*(?:export |set )?({ENV_PREFIX}\w+)", line.original.string)
-        if ours and line.value is None:
-            raise RowcallError(f"Can't read {ours[1]} in {file}: write it as NAME='value', on one line.")
-        if ours and not known.issuperset(re.findall(r"\$\{([^}:]*)\}", line.value or "")):
-            raise RowcallError(
-                f"{ours[1]} in {file} has a ${{...}} that names no variable: in a URL, write $ as %24."
-            )
-        try:
-            os.fsencode(f"{line.key}={line.value}")
-        except UnicodeEncodeError:
-            raise RowcallError(
-                f"{line.key} in {file} has a character that this locale lacks: set PYTHONUTF8=1."
-            ) from None
-        known.add(line.key or "")
 
 
 def _nearest(path: list[str], model: type[BaseModel]) -> str | None:

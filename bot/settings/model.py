@@ -1,15 +1,13 @@
-"""The settings: rowcall.toml, overridden by ROWCALL_* variables, which may come from .env."""
+"""Every setting. Those of the agent and the digests are declared beside their code."""
 
 import os
 import re
-import tomllib
 from collections import Counter
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from dotenv import load_dotenv
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -17,7 +15,6 @@ from pydantic import (
     HttpUrl,
     PrivateAttr,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
 )
@@ -26,19 +23,17 @@ from pydantic_settings import (
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    SettingsError,
 )
 from tzlocal import get_localzone_name
 
-from agent.errors import RowcallError
 from agent.explore.options import ExploreOptions
 from agent.models.options import ModelOptions
 from agent.options import Options
 from agent.read.glossary import Glossary
 from agent.sources.source import Limits, SourceOptions
 from agent.tools.options import KubernetesOptions, PictureOptions, PrometheusOptions, TaskOptions
-from bot.http.options import HttpOptions
-from bot.mistakes import ENV_PREFIX, check_dotenv, check_variables, explain
+from bot.settings.http import HttpOptions
+from bot.settings.mistakes import ENV_PREFIX
 from digests.definition import AlertOptions, DigestOptions, Name
 
 DEFAULT_FILE = Path("rowcall.toml")
@@ -212,45 +207,3 @@ class Settings(BaseSettings):
 
     def with_max_rows(self, max_rows: int) -> "Settings":
         return self.model_copy(update={"limits": self.limits.model_copy(update={"max_rows": max_rows})})
-
-
-def load_settings(file: Path | None = None) -> Settings:
-    """A file that was asked for must exist; the default one need not."""
-    _load_dotenv()
-    check_variables(os.environ, Settings)
-    is_written = file or DEFAULT_FILE.exists()
-    written = read_toml(file or DEFAULT_FILE, "Give its path with --config.") if is_written else {}
-    try:
-        settings = Settings(**written)
-    except ValidationError as error:
-        raise RowcallError(explain(error, Settings)) from None
-    except SettingsError as error:
-        group = str(error).split('"')[1].upper()
-        raise RowcallError(
-            f"Can't read a {ENV_PREFIX}{group} variable: name one setting, with __ between the parts,"
-            ' and write a list as ["a", "b"].'
-        ) from None
-    settings._file = file or DEFAULT_FILE
-    return settings
-
-
-def _load_dotenv() -> None:
-    check_dotenv(Path(".env"))
-    try:
-        load_dotenv(".env", encoding="utf-8-sig")
-    except OSError as error:
-        raise RowcallError(f"Can't read .env: {error.strerror}.") from None
-    except ValueError:
-        raise RowcallError("Can't read .env: save it as UTF-8.") from None
-
-
-def read_toml(file: Path, if_unreadable: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise RowcallError(f"Can't read {file}: {error.strerror}. {if_unreadable}") from None
-    except UnicodeDecodeError:
-        raise RowcallError(f"Can't read {file}: save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        advice = 'Write each setting as name = "value", with straight quotes'
-        raise RowcallError(f"{file} is not valid TOML: {error}. {advice}.") from None

@@ -12,12 +12,12 @@ from adapters.values import printable
 from agent.cache.store import Cache
 from agent.errors import RowcallError
 from agent.question import Rights
-from bot import metrics
 from bot.access import Access, how_to_be_allowed
 from bot.audit import AuditLog, Entry
 from bot.commands.dispatch import Commands
 from bot.commands.turn import Turn
-from bot.recovery.journal import Journal
+from bot.server import metrics
+from bot.server.journal import Journal
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from bot.closing import APOLOGY
-from bot.settings import Settings, SlackOptions, TelegramOptions
+from bot.server.closing import APOLOGY
+from bot.settings.model import Settings, SlackOptions, TelegramOptions
 from bot.store.waiting import Waiter
 
 log = logging.getLogger(__name__)

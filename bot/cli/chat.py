@@ -16,7 +16,7 @@ from bot.commands.dispatch import Commands
 from bot.commands.turn import Turn
 from bot.demo.database import DESCRIPTION, build_demo
 from bot.demo.digest import demo_digest
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.wiring import make_reporter, open_services
 
 _FIRST_HINT = "Send sql to see the query, refresh for fresh data, or wrong to correct it."

@@ -12,13 +12,13 @@ from typing import Any
 from adapters.messages import Handler
 from agent.errors import RowcallError
 from bot.access import check_clients, idle_patterns
-from bot.closing import Closing
 from bot.commands.syntax import MENU
-from bot.door import Door
-from bot.http.options import HttpOptions
-from bot.recovery.apologies import apologise
-from bot.recovery.journal import Journal
-from bot.settings import Settings
+from bot.server.apologies import apologise
+from bot.server.closing import Closing
+from bot.server.door import Door
+from bot.server.journal import Journal
+from bot.settings.http import HttpOptions
+from bot.settings.model import Settings
 from bot.store.waiting import WaitingStore
 from bot.wiring import Services, open_bot, open_store
 
@@ -102,8 +102,8 @@ def _listen_to_http(
     options: HttpOptions, door: Door, closing: Closing, services: Services
 ) -> Coroutine[Any, Any, None]:
     from adapters.http.server import listen_to_http
-    from bot.http.app import make_app
-    from bot.http.desk import Desk
+    from bot.server.desk import Desk
+    from bot.server.http import make_app
 
     if not options.chats:
         log.info("HTTP has no token, so only /healthz answers: set http.token to open the rest.")

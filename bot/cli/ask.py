@@ -8,8 +8,8 @@ from uuid import uuid4
 from adapters.json_answer import json_line
 from agent.answer import Answer, Event, Status
 from agent.question import Question
-from bot.batch import Request, run_batch
-from bot.settings import Settings
+from bot.cli.batch import Request, run_batch
+from bot.settings.model import Settings
 from bot.wiring import open_services
 
 EXIT_CODES = {

@@ -1,7 +1,7 @@
 """The body of `rowcall log`."""
 
 from adapters.terminal import Terminal
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.store.audit import AuditStore
 from bot.wiring import open_store
 

@@ -10,7 +10,7 @@ from adapters.terminal import Terminal
 from agent.agent import Agent
 from agent.errors import RowcallError
 from bot.commands.lessons import describe
-from bot.settings import Settings
+from bot.settings.model import Settings
 from bot.teaching.file import as_toml, read_lessons
 from bot.teaching.notebook import Notebook
 from bot.wiring import open_notebook, open_services, open_store

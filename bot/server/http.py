@@ -15,8 +15,8 @@ from adapters.http.requests import as_error, read_body
 from adapters.messages import Incoming, Reply
 from adapters.values import as_cell
 from agent.answer import Event
-from bot.http.desk import Desk
-from bot.http.options import HttpOptions
+from bot.server.desk import Desk
+from bot.settings.http import HttpOptions
 
 MAX_ASK_BYTES = 64_000
 MAX_CHAT_BYTES = 4_000_000  # a chat page sends the whole conversation each time

@@ -1,1 +1,0 @@
-"""After a crash: finding the questions that were in hand, and telling those who asked them."""

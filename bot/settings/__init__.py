@@ -1,0 +1,1 @@
+"""rowcall.toml, overridden by ROWCALL_* variables, which may come from .env."""
