@@ -6,11 +6,12 @@ import re
 from datetime import date, datetime, time
 from decimal import Decimal
 
+from agent.answer import rounded
+
 Json = None | bool | int | float | str | list["Json"] | dict[str, "Json"]
 
 # Controls, halves of surrogate pairs, and the marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-_EXACT_PLACES = 6  # more come from a division; the agent's sentences round by the same rule
 
 
 def as_json(value: object) -> Json:
@@ -59,11 +60,6 @@ def printable(text: str) -> str:
 
 
 def as_figure(number: int | float | Decimal, *, grouped: bool = False) -> str:
-    """A long fraction is rounded to two places, or to three digits if below one, and marked so."""
-    exact, spelling = Decimal(str(number)), ",f" if grouped else "f"
-    exponent = exact.as_tuple().exponent
-    if not isinstance(exponent, int) or -exponent <= _EXACT_PLACES:
-        return format(exact, spelling)
-    rounded = Decimal(f"{exact:.2f}" if abs(exact) >= 1 else f"{exact:.3g}")
-    text = format(rounded, spelling)
-    return "≈" * (rounded != exact) + (text.rstrip("0").removesuffix(".") if "." in text else text)
+    exact = Decimal(str(number))
+    shown = rounded(exact)
+    return "≈" * (exact.is_finite() and shown != exact) + format(shown, ",f" if grouped else "f")

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,7 +14,6 @@ from agent.cache.conversations import Conversations, Turn
 from agent.cache.plans import Plans, takes_any_window
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
-from agent.check.glossary import glossary_faults
 from agent.check.review import review
 from agent.errors import QueryError, RefusedError, RowcallError, UnavailableError
 from agent.explore.options import ExploreOptions
@@ -27,14 +25,13 @@ from agent.plan.model.calls import Calls
 from agent.plan.model.intent import intent
 from agent.plan.plan import Plan
 from agent.plan.samples import suggestions
-from agent.plan.saved import Saved, approve, fault_of, saved_as
-from agent.question import MAX_QUESTION_CHARS, Question, Rights
+from agent.question import MAX_QUESTION_CHARS, Question, Rights, require_a_question
 from agent.read.glossary import NO_GLOSSARY, Example, Glossary
-from agent.read.reading import read
 from agent.run.database import Database
 from agent.run.databases import Databases, Taught
 from agent.sources.catalog import Catalog
 from agent.sources.source import Source
+from agent.teaching import Teaching
 from agent.tools.pictures import read_picture
 from agent.tools.tool import Tool, allowed
 from agent.word.answers import answered, withheld
@@ -58,8 +55,7 @@ class Agent:
         exploring: ExploreOptions | None = None,
     ) -> None:
         self._databases = Databases(sources, glossary, zone, clock, taught)
-        self._sources = sources
-        self._glossary = glossary
+        self.teaching = Teaching(self._databases, [s.name for s in sources], [tool.name for tool in tools])
         self._models = models
         self._cache = cache
         self._plans = Plans(cache, glossary.model_dump_json() + (models.options.sql if models else ""))
@@ -103,7 +99,7 @@ class Agent:
             if not calls:
                 raise RefusedError("I can't read a picture without a model.")
             return await read_picture(question.picture, question.text[:MAX_QUESTION_CHARS], calls)
-        _require_a_question(question.text)
+        require_a_question(question.text)
         answer, request = await self._route(question, calls)
         if question.conversation:
             reply = answer.text if answer.status in (Status.CHAT, Status.CLARIFY) else ""
@@ -162,8 +158,8 @@ class Agent:
             database = await self._databases.one(source, rights)
             plan = Plan(source=database.source.name, sql=sql)
             if question is not None:
-                _require_a_question(question)
-                reading = read(question, database.lexicon, database.now)
+                require_a_question(question)
+                reading = database.read(question)
                 plan = Plan.of(mend(sql, database.lexicon), reading, plan.source)
                 await database.source.guard(database.bind(plan), rights)
                 if faults := (await review(plan.sql, reading, database)).faults:
@@ -187,7 +183,7 @@ class Agent:
 
     async def plan_metric(self, phrase: str, rights: Rights, *, over_period: bool) -> Plan:
         """For `run`, over any window if `over_period`. Raises if the phrase has not exactly one reading."""
-        _require_a_question(phrase)
+        require_a_question(phrase)
         for tool in allowed(self._tools, rights):
             if plan := tool.plan(phrase, self._now()):
                 return plan
@@ -201,61 +197,29 @@ class Agent:
         if self._tool(plan.source):
             return True
         database = await self._databases.one(plan.source, rights)
-        reading = read(plan.request, database.lexicon, database.now)
+        reading = database.read(plan.request)
         return not reading.windows or takes_any_window(plan.sql, reading)
 
     async def forget(self, plan: Plan, rights: Rights) -> None:
         if self._tool(plan.source):  # its plans are not kept
             return
         database = await self._databases.one(plan.source, rights)
-        await self._plans.forget(read(plan.request, database.lexicon, database.now), database)
+        await self._plans.forget(database.read(plan.request), database)
 
     async def run_example(self, example: Example, rights: Rights) -> Answer:
         """Somebody's own query for a question, as it is written, over the question's windows."""
 
         async def work() -> Answer:
             database = await self._databases.one(example.source, rights)
-            reading = read(example.question, database.lexicon, database.now)
+            reading = database.read(example.question)
             plan = Plan.of(example.sql, reading, database.source.name)
             return answered(plan, await database.fetch_fresh(plan), database, None)
 
         return await _boundary(work())
 
-    async def approve(self, example: Example, rights: Rights, ranked_by: int | None = None) -> Saved:
-        """Ready to be kept. Raises if it is not fit for that."""
-        _require_a_question(example.question)
-        if self._tool(example.source):
-            raise RefusedError("Only a question for a database can be saved.")
-        return await approve(example, ranked_by, await self._databases.one(example.source, rights))
-
-    async def saved_as(self, question: str, source: str | None) -> list[Example]:
-        if self._tool(source):
-            return []
-        database = await self._databases.one(source, Rights())
-        return list(saved_as(read(question, database.lexicon, database.now), database))
-
-    async def faults(self, glossary: Glossary, rights: Rights = Rights()) -> list[str]:
-        """Why any of these terms and examples don't fit the data."""
-        databases = await self._databases.all(rights)
-        faults = await glossary_faults(glossary.model_copy(update={"examples": ()}), databases)
-        for example in glossary.examples:
-            database = await self._databases.one(example.source, rights)
-            if fault := await fault_of(
-                example, read(example.question, database.lexicon, database.now), database
-            ):
-                faults.append(fault)
-        return faults
-
     async def catalogs(self, rights: Rights) -> dict[str, Catalog]:
         """What this chat may ask about, by source."""
         return {database.source.name: database.catalog for database in await self._databases.all(rights)}
-
-    async def check_glossary(self) -> None:
-        """Raise if an entry names what no source holds. While a source is down, that can't be told."""
-        with suppress(UnavailableError):
-            databases = [await self._databases.one(source.name, Rights()) for source in self._sources]
-            if faults := await glossary_faults(self._glossary, databases):
-                raise RowcallError(f"Correct the setting {faults[0]}")
 
     def tool_examples(self, rights: Rights) -> list[str]:
         return [tool.example for tool in allowed(self._tools, rights)]
@@ -271,7 +235,7 @@ def _dated(plan: Plan, database: Database) -> Plan:
     """With dates in place of a phrase, such as "today", that has since come to mean another time."""
     if not any(window.phrase for window in plan.windows):
         return plan
-    current = [(w.start, w.end) for w in read(plan.request, database.lexicon, database.now).windows]
+    current = [(w.start, w.end) for w in database.read(plan.request).windows]
     windows = tuple(
         w
         if (w.start, w.end) in current
@@ -279,13 +243,6 @@ def _dated(plan: Plan, database: Database) -> Plan:
         for w in plan.windows
     )
     return plan.model_copy(update={"windows": windows})
-
-
-def _require_a_question(text: str) -> None:
-    if len(text) > MAX_QUESTION_CHARS:
-        raise RefusedError(f"That question has {len(text):,} characters; keep it to {MAX_QUESTION_CHARS:,}.")
-    if not any(map(str.isalnum, text)):
-        raise RefusedError('The question is empty: ask something like "how many rows were added today?".')
 
 
 async def _boundary(work: Awaitable[Answer]) -> Answer:

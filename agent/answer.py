@@ -1,10 +1,13 @@
 """What comes out of the agent."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
 from agent.plan.plan import Plan
+
+_EXACT_PLACES = 6  # more than this come from a division, and are noise
 
 
 class Status(StrEnum):
@@ -85,3 +88,12 @@ class Summary:
 
 
 Event = Progress | Answer | Summary
+
+
+def rounded(number: Decimal) -> Decimal:
+    """As a figure is shown: a long fraction to two places, or to three digits if it is below one."""
+    exponent = number.as_tuple().exponent
+    if not isinstance(exponent, int) or -exponent <= _EXACT_PLACES:
+        return number
+    text = format(Decimal(f"{number:.2f}" if abs(number) >= 1 else f"{number:.3g}"), "f")
+    return Decimal(text.rstrip("0") if "." in text else text)

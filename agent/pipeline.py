@@ -29,7 +29,7 @@ from agent.plan.parsed import parse
 from agent.plan.plan import Plan
 from agent.plan.saved import broken, saved_plan
 from agent.read.cues import Cue
-from agent.read.reading import Reading, read
+from agent.read.reading import Reading
 from agent.run.database import Database
 from agent.tools.tool import Tool
 from agent.word.answers import answered, declined
@@ -99,7 +99,7 @@ class Pipeline:
         return await explore(readings[database], database, self.calls, self.exploring, deeper=True)
 
     def _read(self, text: str) -> Readings:
-        return {database: read(text, database.lexicon, database.now) for database in self.databases}
+        return {database: database.read(text) for database in self.databases}
 
     def _read_asked(self, text: str) -> Readings:
         readings = self._read(text)
@@ -148,7 +148,7 @@ class Pipeline:
         else:  # readings that agree need no choice
             return answers[0] if answers else None
         for text, (plan, database) in zip(choices.choices, options, strict=True):
-            await self.plans.offer(plan, read(text, database.lexicon, database.now), database)
+            await self.plans.offer(plan, database.read(text), database)
         return choices
 
     async def _run_direct(self, plan: Plan, database: Database, reading: Reading) -> Answer:
@@ -189,7 +189,7 @@ class Pipeline:
         if standalone:  # a rewrite could only lose something
             return await self._write(own_words, database, calls)
         rewrite = self._read_asked(wanted.text)[database]
-        earlier = [read(turn.request, database.lexicon, database.now) for turn in self.history]
+        earlier = [database.read(turn.request) for turn in self.history]
         if lost := lost_in_rewrite(own_words, rewrite, earlier):
             return Answer(
                 Status.UNSURE, f"I lost track of {lost}. Please ask the whole question in one message."

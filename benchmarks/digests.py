@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from sqlalchemy import func, select
 
 from agent.models.options import ModelOptions
-from agent.sources.source import SourceOptions
+from agent.sources.options import SourceOptions
 from bot.settings.model import GotifyOptions, Settings
 from bot.store.database import Database, open_database
 from bot.store.tables import outbox

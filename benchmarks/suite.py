@@ -12,7 +12,8 @@ from agent.agent import Agent
 from agent.cache.memory import MemoryCache
 from agent.models.client import Models
 from agent.sources.connect import open_source
-from agent.sources.source import Limits, Source, SourceOptions
+from agent.sources.options import Limits, SourceOptions
+from agent.sources.source import Source
 from bot.evaluation.cases import Case, read_cases
 from bot.evaluation.scoring import Outcome, score
 from tests.servers import Postgres

@@ -24,7 +24,7 @@ from agent.tools.tool import Tool
 from bot.settings.model import Settings
 from bot.store.identity import Identity
 from bot.store.peek import peek_at_lessons
-from bot.teaching.lessons import Snapshot
+from bot.teaching.lessons import AsTaught
 from bot.teaching.notebook import Notebook
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ async def open_services(
 ) -> AsyncIterator[Services]:
     """Nothing connects until it is used, or there is a glossary to check."""
     _require_a_source(settings)
-    taught = taught or Snapshot(await asyncio.to_thread(peek_at_lessons, settings))
+    taught = taught or AsTaught(await asyncio.to_thread(peek_at_lessons, settings))
     async with AsyncExitStack() as stack:
 
         def sources_in(zone: ZoneInfo) -> list[Source]:
@@ -99,7 +99,7 @@ async def open_services(
         )
         agents = {settings.timezone.key: agent}
         if settings.glossary != NO_GLOSSARY:
-            await agent.check_glossary()
+            await agent.teaching.check_glossary(settings.glossary)
         yield Services(agent, sources, models, cache, taught, agent_in)
 
 

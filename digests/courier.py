@@ -15,7 +15,7 @@ from adapters.presenter import paginate
 from agent.errors import RefusedError, UnavailableError
 from digests.chats import Chats
 from digests.periods import moment_text
-from digests.records import Delivery, State, Store, fingerprint
+from digests.records import Delivery, State, Store
 from digests.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ class Courier:
         if self._clock() - delivery.queued_at > TRIED_FOR:
             raise DeliveryError(f"It could not be sent within a day. {delivery.error}".strip())
         rights = await self._chats.rights(delivery.destination)  # they may have been withdrawn as it waited
-        if delivery.rights and delivery.rights != fingerprint(rights):
+        if delivery.rights and delivery.rights != rights.fingerprint:
             raise DeliveryError("The chat's rights changed while it waited.")
         try:
             async with asyncio.timeout(SEND_TIMEOUT_S):

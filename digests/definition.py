@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from adapters.posts import Destination
-from agent.options import Options
+from agent.options import Options, ZoneName
 from digests.periods import Period, read_period
 from digests.timetable import DAY_MINUTES, read_timetable
 
@@ -65,13 +64,6 @@ def _readable_by(read: Callable[[str], object]) -> AfterValidator:
         return text.strip()
 
     return AfterValidator(check)
-
-
-def _read_zone(name: str) -> None:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError("give a time zone such as Europe/Berlin") from None
 
 
 def check_name(name: str) -> str:
@@ -130,7 +122,7 @@ class _Scheduled(Options):
     schedule: Annotated[str, _readable_by(read_timetable)]
     to: Annotated[tuple[str, ...], BeforeValidator(_one_or_many), AfterValidator(_read_destinations)]
     period: Annotated[str, _readable_by(read_period)] | None = None
-    timezone: Annotated[str, _readable_by(_read_zone)] | None = None
+    timezone: ZoneName | None = None
     title: Label = ""
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from agent.read.times import calendar, shift
+from agent.word.periods import day_text
 
 Span = tuple[datetime, datetime]
 
@@ -79,10 +80,6 @@ def read_period(text: str) -> Period:
     if match := re.fullmatch(r"(?:last|past) ([1-9]\d{0,3})? ?(m|mins?|minutes?|h|hours?|d|days?)", text):
         return Period("rolling", _UNITS[match[2][0]], int(match[1] or 1))
     raise ValueError("write a period like yesterday, last week, last month, today, this month or last 15m")
-
-
-def day_text(moment: datetime) -> str:
-    return f"{moment:%a} {moment.day} {moment:%b}"
 
 
 def moment_text(moment: datetime) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum, auto
-from hashlib import sha256
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -12,12 +11,7 @@ from pydantic import BaseModel
 
 from adapters.posts import Post
 from agent.plan.plan import Plan
-from agent.question import Rights
 from digests.definition import AlertOptions, Definition
-
-
-def fingerprint(rights: Rights) -> str:
-    return sha256(repr(rights).encode()).hexdigest()[:16]
 
 
 class Memory(BaseModel, frozen=True):

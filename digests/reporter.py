@@ -17,7 +17,7 @@ from digests import alerts
 from digests.definition import AlertOptions, Metric
 from digests.metrics import Measurement, compare, measure
 from digests.periods import USUAL_WEEKS
-from digests.records import Digest, Memory, fingerprint
+from digests.records import Digest, Memory
 from digests.wording import Report
 
 PAST_KEPT = 7 * USUAL_WEEKS + 1
@@ -117,7 +117,7 @@ def remember_states(report: Report, memory: Memory) -> Memory:
 
 
 def _plan_key(phrase: str, rights: Rights) -> str:
-    return f"{fingerprint(rights)} {phrase}"
+    return f"{rights.fingerprint} {phrase}"
 
 
 def _query(metric: Metric) -> str:

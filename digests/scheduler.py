@@ -16,7 +16,7 @@ from digests import alerts
 from digests.chats import Chats, medium_of
 from digests.definition import AlertOptions
 from digests.periods import moment_text
-from digests.records import Delivery, Digest, Memory, Store, fingerprint
+from digests.records import Delivery, Digest, Memory, Store
 from digests.reporter import Reporter, remember_states
 from digests.schedule import runs_after
 from digests.wording import Report, as_posts
@@ -121,7 +121,7 @@ def entry(
         queued_at=now,
         next_attempt=now,
         posts=posts,
-        rights=fingerprint(rights) if rights else "",
+        rights=rights.fingerprint if rights else "",
         error=error,
     )
 

@@ -7,7 +7,6 @@ from agent.errors import QueryError, RefusedError
 from agent.plan.plan import Plan
 from agent.plan.saved import examples_of
 from agent.read.glossary import Glossary
-from agent.read.reading import read
 from agent.run.database import Database
 from agent.sources.catalog import Kind
 
@@ -22,7 +21,7 @@ async def glossary_faults(glossary: Glossary, databases: Sequence[Database]) -> 
                 faults.append(f'glossary.{kind}."{name}": {cause}')
     for example in glossary.examples:
         plans = [
-            (db, Plan.of(example.sql, read(example.question, db.lexicon, db.now), db.source.name))
+            (db, Plan.of(example.sql, db.read(example.question), db.source.name))
             for db in databases
             if example in examples_of(db)
         ]

@@ -15,7 +15,6 @@ from agent.plan.direct.compile import compile_query
 from agent.plan.direct.query import Aggregate, Defined, During, Query
 from agent.plan.parsed import parse
 from agent.plan.plan import Plan
-from agent.read.reading import read
 from agent.read.times import floor
 from agent.read.window import Window
 from agent.run.database import Database
@@ -64,7 +63,7 @@ async def explain_change(text: str, databases: list[Database]) -> Answer | None:
 
 def _figures(metric: str, database: Database) -> list[Candidate]:
     for question in (metric, f"how many {metric}"):
-        found = candidates(read(question, database.lexicon, database.now))
+        found = candidates(database.read(question))
         if found and all(map(_is_one_figure, found)):
             return found
     return []

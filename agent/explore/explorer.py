@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from agent.answer import Answer, Result, Route, Status
+from agent.answer import Answer, Route, Status
 from agent.check.review import review
 from agent.errors import QueryError, RefusedError
 from agent.explore.options import ExploreOptions
@@ -13,10 +13,10 @@ from agent.explore.steps import Finding, Steps
 from agent.explore.why import asks_why, with_period_before
 from agent.models.messages import Message, estimate_tokens
 from agent.plan.model.calls import Calls
+from agent.plan.model.prompt import window_hints
 from agent.read.reading import Reading
-from agent.run.clocks import placeholder
 from agent.run.database import Database
-from agent.word.figures import is_supported
+from agent.word.figures import is_supported, rows_named
 from agent.word.reading import describe
 
 MOST_STEPS = 8
@@ -104,10 +104,7 @@ async def _loop(steps: Steps, calls: Calls) -> str:
 
 def _opening(steps: Steps) -> Iterator[str]:
     yield f"-- Today is {steps.database.now:%A %Y-%m-%d}."
-    for index, window in enumerate(steps.windows):
-        bounds = [f">= :{placeholder('start', index)}"] * bool(window.start)
-        bounds += [f"< :{placeholder('end', index)}"] * bool(window.end)
-        yield f'-- "{window.phrase or "the period before"}" is {" AND ".join(bounds)}'
+    yield from window_hints(steps.windows)
     yield steps.reading.text
 
 
@@ -125,14 +122,9 @@ def _check(conclusion: str, findings: list[Finding], question: str) -> None:
     results = [finding.result for finding in findings]
     for clause in re.split(r"[.;]\s|,\s", conclusion):
         # Beside a row's name, another query's figure won't do.
-        named = [result for result in results if _names_a_row(clause, result)]
+        named = [result for result in results if rows_named(clause, result)]
         if not any(is_supported(clause, result, question) for result in named or results):
             raise _GaveUpError("The rows don't bear out the model's conclusion, so I'm holding it back.")
-
-
-def _names_a_row(clause: str, result: Result) -> bool:
-    names = {cell for row in result.rows for cell in row if isinstance(cell, str) and len(cell) > 1}
-    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", clause, re.IGNORECASE) for name in names)
 
 
 def _unsure(reason: str, findings: list[Finding]) -> Answer:

@@ -33,7 +33,7 @@ class Grouping:
         """For a row that starts with the fields' values."""
         cells = row[: len(self.fields)]
         known = [cell for cell in cells[: len(self.labels)] if cell is not None]
-        codes = {str(code): label for label, code in conventions.coded_values(self.labels[0].column).items()}
+        codes = conventions.code_labels(self.labels[0].column)
         words = [codes.get(str(cell)) or in_words(cell) for cell in known or cells if cell is not None]
         return f"{self.name} = {' '.join(words)[:_LONGEST_NAME]}" if words else f"no {self.name}"
 

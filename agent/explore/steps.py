@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from agent.answer import Result
 from agent.check import arithmetic, joins, values
 from agent.errors import QueryError
+from agent.models.messages import as_lines
 from agent.plan.mend import mend
 from agent.plan.model.schema import relevance
 from agent.plan.parsed import parse
@@ -57,7 +58,7 @@ class Steps:
         ]
         source = table_name(table, catalog.dialect)
         sample = await self.database.run(f"SELECT {', '.join(names)} FROM {source} LIMIT {SAMPLE_ROWS}")
-        return f"{source} ({', '.join(written)})\nSample rows:\n{_as_text(sample.rows)}"
+        return f"{source} ({', '.join(written)})\nSample rows:\n{as_lines(sample.rows, _LONGEST_CELL)}"
 
     async def query(self, written: str) -> str:
         """Checked for all that is wrong whatever the question, since a step need not answer that."""
@@ -79,8 +80,5 @@ class Steps:
             raise QueryError(" ".join(faults))
         result = await database.run(bound, MOST_ROWS)
         self.findings.append(Finding(plan, bound, result))
-        return _as_text((result.columns, *result.rows)) + "\n(more rows were cut)" * result.truncated
-
-
-def _as_text(rows: tuple[tuple[object, ...], ...]) -> str:
-    return "\n".join(" | ".join(" ".join(str(cell).split())[:_LONGEST_CELL] for cell in row) for row in rows)
+        cut = "\n(more rows were cut)" * result.truncated
+        return as_lines((result.columns, *result.rows), _LONGEST_CELL) + cut

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from agent.errors import QueryError, RefusedError
@@ -11,19 +10,13 @@ from agent.guard.scope import CLEAN, Secrets, combined
 from agent.guard.secrets import is_secret
 from agent.guard.statement import read_statement
 from agent.guard.trace import trace
-from agent.question import Rights
+from agent.question import Rights, matches
 from agent.sources.catalog import Column, Kind, Table
 from agent.sources.names import singulars, words
+from agent.sources.options import SourceOptions
 from agent.sources.schema import Function, Relation, Schema, reachable
-from agent.sources.source import SourceOptions
 
 _ROWID_NAMES = ("rowid", "oid", "_rowid_")
-
-
-def matches(patterns: tuple[str, ...], *names: str) -> bool:
-    """By case-blind glob, or as written, since a name may itself hold a bracket."""
-    lowered = [(name.lower(), pattern.lower()) for pattern in patterns for name in names]
-    return any(name == pattern or fnmatchcase(name, pattern) for name, pattern in lowered)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,10 @@ class Verdict:
     masked: Secrets  # hidden columns whose values can make no difference to the result
     functions: frozenset[str]
 
+    @property
+    def has_view(self) -> bool:
+        return not all(relation.is_stored for relation in self.relations)
+
 
 def judge(sql: str, access: Access) -> Verdict:
     """Raises RefusedError, or QueryError if the query is malformed or names what doesn't exist."""

@@ -1,6 +1,7 @@
 """What is said to a model, and what comes back."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -36,3 +37,8 @@ class Completion:
 def estimate_tokens(text: str) -> int:
     """Errs high."""
     return len(_TOKEN.findall(text.encode(errors="replace")))
+
+
+def as_lines(rows: Iterable[Iterable[object]], longest_cell: int) -> str:
+    """For a model to read. A line break in a cell could pass for the end of the data."""
+    return "\n".join(" | ".join(" ".join(str(cell).split())[:longest_cell] for cell in row) for row in rows)

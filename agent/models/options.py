@@ -2,17 +2,21 @@
 
 import os
 import re
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from agent.models.address import parse_address
 from agent.models.messages import Role
-from agent.options import Options
+from agent.options import Options, Token, shaped
 
 _SECONDS = re.compile(r"-?\d+(\.\d+)?")
 _DURATION = re.compile(r"-?(\d+(\.\d+)?(ms|s|m|h))+")
 _STAND_INS: dict[Role, Role] = {"reasoning": "sql", "vision": "chat"}
+ModelName = Annotated[
+    str, shaped(r"[\w/@][\w.:/@+-]*", "name a model as `ollama list` or its server does, like qwen3:8b")
+]
 
 
 class ServerOptions(Options):
@@ -20,7 +24,7 @@ class ServerOptions(Options):
 
     url: str
     roles: tuple[Role, ...]
-    api_key: SecretStr | None = None
+    api_key: Token | None = None
     allow_remote: bool = False
     tools: bool = False
     parallel: PositiveInt = 4
@@ -36,19 +40,12 @@ class ServerOptions(Options):
             raise ValueError("write it like http://127.0.0.1:8000/v1, and put any key in api_key") from None
         return url.rstrip("/").removesuffix("/chat/completions")
 
-    @field_validator("api_key")
-    @classmethod
-    def _check_key(cls, key: SecretStr | None) -> SecretStr | None:
-        if key and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
-            raise ValueError("copy the key alone, with no spaces or line breaks")
-        return key
-
 
 class ModelOptions(Options):
-    chat: str = "gemma3:12b"
-    sql: str = "qwen3:8b"
-    reasoning: str | None = None
-    vision: str | None = None
+    chat: ModelName = "gemma3:12b"
+    sql: ModelName = "qwen3:8b"
+    reasoning: ModelName | None = None
+    vision: ModelName | None = None
     host: str = Field(default_factory=lambda: os.getenv("OLLAMA_HOST", ""), validate_default=True, repr=False)
     allow_remote: bool = False
     context_tokens: PositiveInt = 8192
@@ -73,13 +70,6 @@ class ModelOptions(Options):
         if shared := [role for role in roles if roles.count(role) > 1]:
             raise ValueError(f"list the role {shared[0]} under one server only")
         return servers
-
-    @field_validator("chat", "sql", "reasoning", "vision")
-    @classmethod
-    def _check_name(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"[\w/@][\w.:/@+-]*", name):
-            raise ValueError("name a model as `ollama list` or its server does, like qwen3:8b")
-        return name
 
     @field_validator("host")
     @classmethod

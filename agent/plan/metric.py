@@ -4,14 +4,13 @@ from agent.check.terms import refuse_hidden
 from agent.errors import RefusedError
 from agent.plan.direct.route import direct_plans
 from agent.plan.plan import Plan
-from agent.read.reading import read
 from agent.run.database import Database
 from agent.word.answers import not_understood
 from agent.word.reading import outline
 
 
 def metric_plan(phrase: str, databases: list[Database], hidden_terms: list[str], over_period: bool) -> Plan:
-    own_words = read(phrase, databases[0].lexicon, databases[0].now)
+    own_words = databases[0].read(phrase)
     refuse_hidden(own_words, hidden_terms)
     if own_words.windows:
         raise RefusedError(f'Leave "{own_words.windows[0].phrase}" out of "{phrase}": set a period instead.')
@@ -20,7 +19,7 @@ def metric_plan(phrase: str, databases: list[Database], hidden_terms: list[str],
         options = [
             (plan, database)
             for database in databases
-            for plan in direct_plans(read(question, database.lexicon, database.now), database)
+            for plan in direct_plans(database.read(question), database)
         ]
         if len(options) == 1:
             return options[0][0].model_copy(update={"request": text})

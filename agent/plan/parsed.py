@@ -126,10 +126,6 @@ class Parsed:
                 if column and (text := self.string(side)) is not None:
                     yield column, side, text
 
-    def sql(self) -> str:
-        """The tree as text again, for after a change."""
-        return unmark(written(self.tree, self.catalog.dialect))
-
 
 def _read_nulls_last(tree: exp.Expr) -> None:
     """`ORDER BY x IS NULL, x` is how MySQL says `ORDER BY x NULLS LAST`."""
@@ -179,10 +175,6 @@ def parse(sql: str, catalog: Catalog) -> Parsed:
 def parameter(node: exp.Expr) -> re.Match[str] | None:
     marked = isinstance(node, exp.Literal) and node.name.startswith(_MARK)
     return PARAMETER.fullmatch(node.name[1:]) if marked else None
-
-
-def marked(name: str) -> exp.Literal:
-    return exp.Literal.string(f"{_MARK}:{name}")
 
 
 def unmark(sql: str) -> str:

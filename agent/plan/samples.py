@@ -6,7 +6,6 @@ from agent.plan.direct.route import direct_plans
 from agent.plan.plan import Plan
 from agent.read import conventions
 from agent.read.lexicon import Lexicon
-from agent.read.reading import read
 from agent.read.words import is_plural, name_words, singular
 from agent.run.database import Database
 from agent.sources.catalog import Table
@@ -16,7 +15,7 @@ _TABLES_TRIED = 5
 
 def solved(questions: Iterable[str], database: Database) -> Iterator[Plan]:
     for question in questions:
-        plans = direct_plans(read(question, database.lexicon, database.now), database)
+        plans = direct_plans(database.read(question), database)
         if len(plans) == 1:
             yield plans[0]
 
@@ -24,8 +23,7 @@ def solved(questions: Iterable[str], database: Database) -> Iterator[Plan]:
 def suggestions(database: Database) -> list[str]:
     """One question of each kind, spread over the largest tables."""
     lexicon = database.lexicon
-    tables = sorted(lexicon.catalog.tables.values(), key=lambda t: (not conventions.is_happening(t), -t.rows))
-    tables = tables[:_TABLES_TRIED]
+    tables = conventions.by_interest(lexicon.catalog.tables.values())[:_TABLES_TRIED]
     kinds = (counts, rankings, breakdowns, trends, latest)
     found = []
     for turn, kind in enumerate(kinds):
@@ -44,13 +42,9 @@ def one(table: Table) -> str:
 
 def many(table: Table) -> str:
     name = " ".join(name_words(table.name))
-    return (
-        name
-        if is_plural(name) or name.endswith("s")
-        else name[:-1] + "ies"
-        if name.endswith("ry")
-        else name + "s"
-    )
+    if is_plural(name) or name.endswith("s"):
+        return name
+    return name[:-1] + "ies" if name.endswith("ry") else name + "s"
 
 
 def counts(table: Table, lexicon: Lexicon) -> Iterator[str]:

@@ -9,7 +9,7 @@ from agent.plan.parsed import parse
 from agent.plan.plan import Plan
 from agent.question import Rights
 from agent.read.glossary import Example
-from agent.read.reading import Reading, read
+from agent.read.reading import Reading
 from agent.read.words import tokenize
 from agent.run.database import Database
 
@@ -33,7 +33,7 @@ def saved_as(reading: Reading, database: Database) -> Iterator[Example]:
     for example in _all_of(database):
         if not {token.word for token in tokenize(example.question)} >= timeless:
             continue
-        approved = read(example.question, database.lexicon, reading.now)
+        approved = database.read(example.question)
         any_window = takes_any_window(example.sql, approved)
         if wording(approved, any_window=any_window) == wording(reading, any_window=any_window):
             yield example
@@ -75,7 +75,7 @@ def broken(cause: str, database: Database) -> RowcallError:
 
 async def approve(example: Example, ranked_by: int | None, database: Database) -> Saved:
     """Raises unless it runs now, and will mean the same tomorrow."""
-    reading = read(example.question, database.lexicon, database.now)
+    reading = database.read(example.question)
     if reading.windows and freezes_a_date(example.sql, reading):
         raise RefusedError(
             f'Its query holds a fixed date, so it would go stale: write :start and :end for the bounds of "'

@@ -1,6 +1,7 @@
 """What the usual naming conventions say of a column: that it is a label, money, a mark of deletion…"""
 
 import re
+from collections.abc import Iterable
 
 from agent.read.thesaurus import is_person
 from agent.read.words import is_past, name_words, singular, stems, verb_of
@@ -132,6 +133,11 @@ def coded_values(column: Column) -> dict[str, str | int]:
     return {label: int(code) if is_numeric(column) and code[-1].isdigit() else code for code, label in pairs}
 
 
+def code_labels(column: Column) -> dict[str, str]:
+    """The other way round, with each code as text."""
+    return {str(code): label for label, code in coded_values(column).items()}
+
+
 def labels(table: Table) -> tuple[Column, ...]:
     """The columns by which people know a row."""
     own = "".join(singular(word) for word in name_words(table.name)[-1:])
@@ -194,6 +200,11 @@ def is_happening(table: Table) -> bool:
     """Its rows are things that happen, such as orders, and not things that last, such as products."""
     named = any("".join(name_words(column.name)).endswith("name") for column in labels(table))
     return bool(time_columns(table)) and not named
+
+
+def by_interest(tables: Iterable[Table]) -> list[Table]:
+    """Those of things that happen first, and the largest of them first."""
+    return sorted(tables, key=lambda table: (not is_happening(table), -table.rows))
 
 
 def takings(table: Table) -> Column | None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from dateutil.relativedelta import relativedelta
 
 from agent.read.window import Window
-from agent.read.words import Token
+from agent.read.words import Token, tokenize
 
 Bounds = tuple[datetime | None, datetime | None]
 Period = tuple[datetime, datetime]
@@ -370,3 +370,7 @@ def _step_back(phrase: str, window: Window, after_versus: bool) -> Bounds | None
     if match and match[2] not in ("one", "1", "period") and named != length:
         return None
     return window.start - length, window.start
+
+
+def windows_in(text: str, now: datetime) -> tuple[Window, ...]:
+    return tuple(window for _, _, window in find_windows(tokenize(text), text, now))

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 _PLAIN_MARKS = str.maketrans("‘’“”„«»–—", '\'\'"""""--')
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _TOKEN = re.compile(
     r"""
       (?P<quoted>"[^"]+"|``.+?''|`[^`]+`|(?<![\w'])'[^'\s](?:[^']|(?<=\w)'(?=\w))*'(?!\w))
@@ -63,6 +64,11 @@ class Token:
 def plain(text: str) -> str:
     """One spelling for the quotes, dashes and spaces that keyboards and chat apps vary."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).split())
+
+
+def straight_quotes(code: str) -> str:
+    """Phones curl them."""
+    return code.translate(_STRAIGHT_QUOTES)
 
 
 def tokenize(text: str) -> list[Token]:

@@ -12,6 +12,7 @@ from agent.plan.plan import Plan
 from agent.plan.spelling import literal, quote, table_name
 from agent.question import Rights
 from agent.read.lexicon import Lexicon
+from agent.read.reading import Reading, read
 from agent.run.clocks import Zones
 from agent.run.parameters import bind
 from agent.sources.catalog import Catalog, Column
@@ -40,6 +41,9 @@ class Database:
     @property
     def catalog(self) -> Catalog:
         return self.lexicon.catalog
+
+    def read(self, question: str) -> Reading:
+        return read(question, self.lexicon, self.now)
 
     def bind(self, plan: Plan) -> str:
         return bind(plan.sql, plan.windows, self.catalog, self.zones, self.now)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Protocol
 from zoneinfo import ZoneInfo
@@ -88,8 +87,7 @@ class Databases:
         return await self._open(sources[0], rights)
 
     def _allowed(self, rights: Rights) -> list[Source]:
-        patterns = ("*",) if rights.sources is None else rights.sources
-        allowed = [s for s in self._sources if any(fnmatchcase(s.name.lower(), p.lower()) for p in patterns)]
+        allowed = [source for source in self._sources if rights.allows(source.name)]
         if not allowed:
             raise RefusedError("This chat may use no source: ask my owner to allow one.")
         return allowed

@@ -6,10 +6,10 @@ from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
 from agent.errors import RowcallError
-from agent.sources.database import Database
-from agent.sources.guarded import GuardedSource
-from agent.sources.source import Limits, Source, SourceOptions
-from agent.sources.sqlite.database import Sqlite
+from agent.sources.driver import Driver
+from agent.sources.options import Limits, SourceOptions
+from agent.sources.source import Source
+from agent.sources.sqlite.driver import Sqlite
 
 _SCHEME = re.compile(r"([a-z][a-z0-9]*)(?:\+\w+)?://(.*)", re.IGNORECASE | re.DOTALL)
 _LOGIN = re.compile(r"(?![^@/]*:\d+/[^@]*\?\w+=)([^:/?]*):(.*)@([^@]*)", re.DOTALL)
@@ -19,19 +19,19 @@ _IDLE_OPTION = re.compile(r"schema=public|(connection_limit|pool_timeout|pgbounc
 
 def open_source(name: str, options: SourceOptions, limits: Limits, zone: ZoneInfo) -> Source:
     """Does no I/O: the source connects on first use."""
-    url = options.url.get_secret_value().strip()
-    return GuardedSource(name, options, limits, database_at(name, url, limits, zone))
+    return Source(name, options, limits, driver_for(name, options.url.get_secret_value(), limits, zone))
 
 
-def database_at(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Database:
+def driver_for(name: str, url: str, limits: Limits, zone: ZoneInfo) -> Driver:
+    url = url.strip()
     match = _SCHEME.fullmatch(url)
     scheme, rest = (match[1].lower(), match[2]) if match else ("", url)
     if scheme in ("postgres", "postgresql"):
-        from agent.sources.postgres.database import Postgres  # psycopg is slow to import
+        from agent.sources.postgres.driver import Postgres  # psycopg is slow to import
 
         return Postgres(name, f"postgresql://{_for_libpq(_escape(rest))}", limits, zone)
     if scheme in ("mysql", "mysql2", "mariadb"):
-        from agent.sources.mysql.database import Mysql
+        from agent.sources.mysql.driver import Mysql
 
         return Mysql(name, f"mysql://{_escape(rest)}", limits, zone)
     if scheme == "sqlite" and rest.startswith("/") and rest != "/":

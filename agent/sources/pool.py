@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Generic, Protocol, TypeVar
 
 from agent.errors import RefusedError, UnavailableError
-from agent.sources.source import Limits
+from agent.sources.options import Limits
 
 
 class Connection(Protocol):

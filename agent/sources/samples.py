@@ -13,7 +13,7 @@ from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.guard.verdict import judge
 from agent.sources.catalog import Clock, Column, Dialect, Kind, Table
-from agent.sources.database import Bounds, Database
+from agent.sources.driver import Bounds, Driver
 from agent.sources.kinds import may_be_disguised, sampled_kind
 from agent.sources.schema import Relation, Schema, quote
 
@@ -60,7 +60,7 @@ def with_sample(table: Table, sample: Sample) -> Table:
     return replace(table, rows=sample.rows, columns=tuple(columns))
 
 
-async def take_samples(database: Database, access: Access, budget: Budget) -> tuple[dict[str, Sample], bool]:
+async def take_samples(driver: Driver, access: Access, budget: Budget) -> tuple[dict[str, Sample], bool]:
     """Sample the cheapest tables first, and say whether all were reached."""
     dialect = access.schema.dialect
     samples, waiting = {}, []
@@ -77,7 +77,7 @@ async def take_samples(database: Database, access: Access, budget: Budget) -> tu
         if cells < 0 or time.monotonic() > deadline:
             return samples, False
         try:
-            samples[table.key] = await _sample(database, access, table, columns, budget.query_seconds)
+            samples[table.key] = await _sample(driver, access, table, columns, budget.query_seconds)
         except (QueryError, RefusedError):  # locked, slow or just dropped: it goes without, this time
             continue
     return samples, all(table.key in samples for _, table, _ in waiting)
@@ -109,16 +109,16 @@ def _limit(table: Table) -> int:
 
 
 async def _sample(
-    database: Database, access: Access, table: Table, columns: list[Column], seconds: float
+    driver: Driver, access: Access, table: Table, columns: list[Column], seconds: float
 ) -> Sample:
     dialect = access.schema.dialect
     cells = ", ".join(_shortened(column, dialect) for column in columns)
     name = f"{quote(table.schema, dialect)}.{quote(table.name, dialect)}"
     verdict = judge(f"SELECT {cells} FROM {name} t", access)
-    result = await database.fetch(verdict, Bounds(_limit(table), 32_000_000, seconds))
+    result = await driver.fetch(verdict, Bounds(_limit(table), 32_000_000, seconds))
     whole = not result.truncated
     texts = [column.name for column in columns if column.kind == Kind.TEXT]
-    common = {} if whole else await database.common_values(table, texts)
+    common = {} if whole else await driver.common_values(table, texts)
     stored = list(zip(*result.rows, strict=True)) or [()] * len(columns)
     return Sample(
         rows=len(result.rows) if whole else max(table.rows, len(result.rows)),

@@ -7,14 +7,14 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from agent.errors import RefusedError
-from agent.guard.access import Access, matches
+from agent.guard.access import Access
 from agent.guard.verdict import Verdict, judge
 from agent.question import Rights
 from agent.sources.catalog import Catalog, Join, Table
 from agent.sources.joins import find_joins
+from agent.sources.options import SourceOptions
 from agent.sources.samples import Sample, with_sample
 from agent.sources.schema import Relation, Schema
-from agent.sources.source import SourceOptions
 
 
 class Snapshot:
@@ -49,16 +49,13 @@ class Snapshot:
     def _joins(self) -> tuple[Join, ...]:
         return find_joins(self.schema)
 
-    def _allows(self, rights: Rights) -> bool:
-        return rights.sources is None or matches(rights.sources, self._name)
-
     def _judge(self, sql: str, rights: Rights) -> Verdict:
-        if not self._allows(rights):
+        if not rights.allows(self._name):
             raise RefusedError(f"This chat may not use the source {self._name}.")
         return judge(sql, self.access(rights))
 
     def _describe(self, rights: Rights) -> Catalog:
-        visible = self.access(rights).tables if self._allows(rights) else {}
+        visible = self.access(rights).tables if rights.allows(self._name) else {}
         tables = {key: self._sampled(table) for key, table in visible.items()}
         names = {key: {column.name for column in table.columns} for key, table in tables.items()}
         joins = tuple(

@@ -9,9 +9,8 @@ from agent.answer import Answer, Result, Route, Status
 from agent.errors import QueryError, RefusedError
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
-from agent.read.times import find_windows
-from agent.read.words import tokenize
-from agent.tools.options import KubernetesOptions
+from agent.read.times import windows_in
+from agent.tools.options import NAMESPACE, KubernetesOptions
 from agent.tools.service import Service
 
 RECENT = timedelta(hours=1)  # a restart before that is no longer news
@@ -22,7 +21,7 @@ _ILL = r"(?:unhealthy|failing|broken|down|not ready|unready|restarting|crashing|
 _PLAIN = re.compile(
     rf"(?:(?:(?:are there |show |list )?(?:any )?{_ILL} pods|(?:which|what|are any|any) pods (?:are )?{_ILL}"
     r"|pod (?:health|status)|are (?:all )?(?:the )?pods (?:ok|healthy|ready))"
-    r"(?: in (?:namespace )?(?P<namespace>[a-z\d][a-z\d-]{0,62}))?)"
+    rf"(?: in (?:namespace )?(?P<namespace>{NAMESPACE}))?)"
 )
 
 Pod = dict[str, Any]
@@ -46,8 +45,7 @@ class Kubernetes:
 
     async def ask(self, text: str, now: datetime, calls: Calls) -> Answer:
         """There is one report, so no model need write a query."""
-        windows = [window for _, _, window in find_windows(tokenize(text), text, now)]
-        if any(window.end and window.end < now for window in windows):
+        if any(window.end and window.end < now for window in windows_in(text, now)):
             return Answer(Status.DECLINED, "Kubernetes tells me only how the pods are now.", Route.TOOL)
         return await self.run(Plan(source=self.name, sql="unhealthy pods", request=text), now)
 

@@ -6,15 +6,10 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, HttpUrl, PositiveFloat, SecretStr, model_validator
 
-from agent.options import Options
+from agent.options import Options, Token, shaped
 
+NAMESPACE = r"[a-z\d][a-z\d-]{0,62}"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-
-
-def _check_token(token: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"[!-~]+", token.get_secret_value()):
-        raise ValueError("copy the token alone, with no spaces or line breaks")
-    return token
 
 
 def _check_url(url: SecretStr) -> SecretStr:
@@ -25,18 +20,13 @@ def _check_url(url: SecretStr) -> SecretStr:
     return url
 
 
-def _check_namespace(name: str) -> str:
-    if not re.fullmatch(r"[a-z\d][a-z\d-]{0,62}", name):
-        raise ValueError("a namespace is named in lower-case letters, digits and -")
-    return name
-
-
 Url = Annotated[SecretStr, AfterValidator(_check_url)]  # it may hold a password
+Namespace = Annotated[str, shaped(NAMESPACE, "a namespace is named in lower-case letters, digits and -")]
 
 
 class ServiceOptions(Options):
     url: Url
-    token: Annotated[SecretStr, AfterValidator(_check_token)] | None = None
+    token: Token | None = None
     token_file: Path | None = None
     ca_file: Path | None = None
     timeout_s: PositiveFloat = 10
@@ -47,7 +37,7 @@ class PrometheusOptions(ServiceOptions):
 
 
 class KubernetesOptions(ServiceOptions):
-    namespaces: tuple[Annotated[str, AfterValidator(_check_namespace)], ...] = ()
+    namespaces: tuple[Namespace, ...] = ()
 
 
 class PictureOptions(Options):

@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Protocol
 
 from agent.answer import Answer
-from agent.guard.access import matches
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
 from agent.question import Rights
@@ -29,5 +28,5 @@ class Tool(Protocol):
 
 def allowed(tools: Sequence[Tool], rights: Rights) -> list[Tool]:
     """A chat that is held to some tables has only the tools that its `sources` name."""
-    unnamed = ("*",) if rights.tables is None else ()
-    return [t for t in tools if matches(unnamed if rights.sources is None else rights.sources, t.name)]
+    is_held = rights.tables is not None and rights.sources is None
+    return [tool for tool in tools if rights.allows(tool.name) and not is_held]

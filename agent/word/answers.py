@@ -61,7 +61,7 @@ def _sentence(name: str, value: object, plan: Plan, database: Database) -> str:
         *words, last = name_words(counted) or ("rows",)
         return f"{in_words(value)} {' '.join([*words, singular(last) if value == 1 else last])}{when}."
     if column := parsed.column(output.unalias()):
-        labels = {str(code): label for label, code in conventions.coded_values(column).items()}
+        labels = conventions.code_labels(column)
         value = labels.get(str(value), value)
     label = " ".join(name_words(described if described and not output.alias else name)) or "result"
     return f"{label.capitalize()}{when}: {in_words(value)}"

@@ -24,13 +24,17 @@ def is_supported(prose: str, result: Result, question: str = "") -> bool:
     general = _figures(question) + [Decimal(len(result.rows))] * (bool(result.rows) and not result.truncated)
     for clause in _CLAUSE.split(prose):
         # A figure beside a row's name must come from that row.
-        named = [row for row in result.rows if any(_names(cell, clause) for cell in row)]
+        named = rows_named(clause, result)
         held = general + _held(named or result.rows)
         if not all(any(_rounds_to(value, figure) for value in held) for figure in _figures(clause)):
             return False
         if len(named) == 1 and not _claims_hold(clause, named[0], result):
             return False
     return True
+
+
+def rows_named(clause: str, result: Result) -> list[tuple[object, ...]]:
+    return [row for row in result.rows if any(_names(cell, clause) for cell in row)]
 
 
 def _figures(text: str) -> list[Decimal]:

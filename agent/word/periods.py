@@ -26,8 +26,10 @@ def is_unfinished(window: Window, now: datetime) -> bool:
     return bool(window.start and window.end and window.start < now < window.end)
 
 
+def day_text(moment: datetime) -> str:
+    return f"{moment:%a} {moment.day} {moment:%b}"
+
+
 def _moment(moment: datetime, now: datetime) -> str:
     year = f" {moment.year}" * (moment.year != now.year)
-    return f"{moment:%a} {moment.day} {moment:%b}{year}" + f" {moment:%H:%M}" * (
-        moment != floor(moment, "day")
-    )
+    return day_text(moment) + year + f" {moment:%H:%M}" * (moment != floor(moment, "day"))

@@ -182,7 +182,7 @@ def _condition(test: exp.Expr, parsed: Parsed) -> str:
     if column.name in table.primary_key and text.endswith("IS NOT NULL"):
         return ""
     text = re.sub(r"^\(?(\S+) IS NULL OR \1 >= :now\)?$", r"\1 has not come", text)
-    labels = {str(code): label for label, code in conventions.coded_values(column).items()}
+    labels = conventions.code_labels(column)
     return re.sub(r"(?<![\w-])-?\d+\b", lambda code: labels.get(code[0], code[0]), text)
 
 

@@ -9,7 +9,7 @@ from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
 from agent.errors import RowcallError
 from agent.models.client import Models
-from agent.models.messages import Message
+from agent.models.messages import Message, as_lines
 from agent.word.figures import is_supported
 
 _INSTRUCTIONS = (
@@ -35,10 +35,7 @@ class Summaries:
         fits = 1 < len(result.rows) <= _MOST_ROWS and 1 < len(result.columns) <= _MOST_COLUMNS
         if not fits or result.truncated or not answer.plan:
             return ""
-        rows = (result.columns, *result.rows)
-        table = "\n".join(
-            " | ".join(" ".join(str(cell).split())[:_LONGEST_CELL] for cell in row) for row in rows
-        )
+        table = as_lines((result.columns, *result.rows), _LONGEST_CELL)
         content = f"{table}\n\nQuestion: {answer.plan.request}"
         key = "summary:" + hashlib.sha256(content.encode(errors="replace")).hexdigest()
         prose = await self.cache.get(key)

@@ -11,7 +11,7 @@ from agent.read.glossary import NO_GLOSSARY
 from agent.read.lexicon import Lexicon
 from agent.read.reading import read
 from agent.sources.connect import open_source
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 from benchmarks.speed.data import Data
 from benchmarks.speed.figures import Figures, spread
 from benchmarks.speed.process import rowcall

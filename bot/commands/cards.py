@@ -1,7 +1,6 @@
 """What is kept of an answer, for its buttons and the commands that follow it. Never its rows."""
 
 import secrets
-from hashlib import sha256
 
 from pydantic import BaseModel
 
@@ -83,5 +82,4 @@ def conversation(turn: Turn) -> str:
 
 
 def _key(turn: Turn, name: str) -> str:
-    rights = sha256(repr(turn.rights).encode()).hexdigest()[:16]
-    return f"card:{turn.incoming.platform}:{turn.room}:{rights}:{name}"
+    return f"card:{turn.incoming.platform}:{turn.room}:{turn.rights.fingerprint}:{name}"

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agent.errors import RefusedError
+from agent.read.words import straight_quotes
 from digests.definition import (
     AlertOptions,
     Definition,
@@ -28,7 +29,6 @@ _VERBS = {"delete": "remove", "unpause": "resume"} | {
     verb: verb for verb in ("add", "list", "preview", "send", "pause", "resume", "remove", "help")
 }
 _OPTION = re.compile(r"(to|period|timezone|zone|title|source|when)\s*:\s*(.*)|(to)\s+(.*)", re.I | re.S)
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")  # phones curl the quotes of SQL
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def read_definition(command: DigestCommand, places: Mapping[str, str]) -> tuple[
     """`NAME; SCHEDULE; METRIC; …`, with options among the metrics. `places` gives `here` and `me`."""
     if len(command.rest) > MAX_CHARS:
         raise RefusedError(f"That is over {MAX_CHARS:,} characters: put so long a one in the settings file.")
-    clauses = _clauses(command.rest.translate(_STRAIGHT))
+    clauses = _clauses(straight_quotes(command.rest))
     if len(clauses) < 3:
         raise RefusedError(f"Give a name, a schedule and what to measure, like: {EXAMPLES[command.kind]}")
     name, schedule, *others = clauses

@@ -11,8 +11,7 @@ from agent.errors import RefusedError
 from agent.plan.plan import Plan
 from agent.question import MAX_QUESTION_CHARS
 from agent.read.glossary import Example
-from agent.read.times import find_windows
-from agent.read.words import tokenize
+from agent.read.times import windows_in
 from bot.commands.cards import Card, Cards
 from bot.commands.questions import Questions
 from bot.commands.syntax import as_sql
@@ -37,7 +36,7 @@ class Feedback:
         plan = card.shown_plan()
         example = _example(card, plan)
         try:
-            saved = await self.agent.approve(example, turn.rights, plan.ranked_by)
+            saved = await self.agent.teaching.approve(example, turn.rights, plan.ranked_by)
         except RefusedError as error:
             raise RefusedError(f"I can't save that. {error}") from None
         lesson = Lesson(kind="examples", name=saved.question, meaning=saved, by=turn.asker)
@@ -104,8 +103,7 @@ class Feedback:
             await self.questions.show(turn, answer, Card(question=question), echo=True)
         else:
             # With another period it is another question, and says nothing of how to answer the first.
-            words = correction[:MAX_QUESTION_CHARS]
-            is_timed = any(find_windows(tokenize(words), words, datetime.now(UTC)))
+            is_timed = windows_in(correction[:MAX_QUESTION_CHARS], datetime.now(UTC))
             reworded = Card(
                 question=f"{card.question.rstrip('?!. ')}, {correction}",
                 stands_for="" if is_timed else question,

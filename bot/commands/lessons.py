@@ -42,7 +42,7 @@ class Lessons:
         )
         turn.sql = lesson.definition
         # With this chat's rights, since it will read whatever is wrong with it.
-        if faults := await self.agent.faults(as_glossary([lesson]), turn.rights):
+        if faults := await self.agent.teaching.faults(as_glossary([lesson]), turn.rights):
             raise RefusedError(f'I can\'t define "{lesson.name}": {faults[0].partition(": ")[2]}')
         await self.notebook.approve(lesson, self.agent)
         await turn.send(Reply(f'From now on "{lesson.name}" means:', code=lesson.definition))
@@ -76,7 +76,7 @@ class Lessons:
 
     async def approve(self, turn: Turn, lesson_id: str) -> None:
         lesson = await self._find(turn, lesson_id)
-        if faults := await self.agent.faults(as_glossary([lesson])):
+        if faults := await self.agent.teaching.faults(as_glossary([lesson])):
             raise RefusedError(f"It no longer fits the database. {faults[0]}")
         await self.notebook.approve(lesson, self.agent)
         await self.review(turn, f'Saved "{clip(lesson.name, 100)}".')
@@ -100,7 +100,7 @@ class Lessons:
 
 async def describe(lesson: Lesson, agent: Agent) -> list[Part]:
     try:
-        faults = await agent.faults(as_glossary([lesson]))
+        faults = await agent.teaching.faults(as_glossary([lesson]))
     except RefusedError as error:  # its source is gone
         faults = [str(error)]
     marks = {State.PROPOSED: " (waits for review)", State.DISPUTED: " (marked as wrong)"}

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from agent.read.words import straight_quotes
+
 MENU = {
     "ask": "Ask a question about your data",
     "help": "Suggest questions",
@@ -39,7 +41,6 @@ _WITH_ARGUMENT = re.compile(
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _WRAPPED = re.compile(r"```(?:sql\b)?(?P<code>.+)```|(?P<mark>[*_`])(?P<text>[^*`]+)(?P=mark)", re.I | re.S)
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,4 @@ def unwrapped(text: str) -> str:
 
 
 def as_sql(text: str) -> str:
-    """Phones curl its quotes."""
-    return unwrapped(text).translate(_STRAIGHT).rstrip("; \n")
+    return straight_quotes(unwrapped(text)).rstrip("; \n")

@@ -79,9 +79,9 @@ def _checked() -> StringIO:
 
 def _text() -> str:
     try:
-        return (
-            FILE.read_text(encoding="utf-8-sig") if FILE.is_file() else ""
-        )  # a virtualenv may have the name
+        return FILE.read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, IsADirectoryError):  # a virtualenv may have the name
+        return ""
     except OSError as error:
         raise RowcallError(f"Can't read .env: {error.strerror}.") from None
     except UnicodeDecodeError:

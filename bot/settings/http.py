@@ -1,28 +1,19 @@
 """The [http] table of the settings."""
 
-import re
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic import Field, SecretStr, model_validator
 
-from agent.options import Options
+from agent.options import Options, shaped
 
 PREFIX = "http:"  # before a client's name, it stands where a chat's id would
 
 
-def _check_token(token: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"[!-~]{16,}", token.get_secret_value()):
-        raise ValueError("use 16 or more characters with no spaces, such as `openssl rand -hex 24` prints")
-    return token
-
-
-def _check_name(name: str) -> str:
-    if not re.fullmatch(r"[\w-]+", name):
-        raise ValueError("name it with letters, digits, - and _")
-    return name
-
-
-Token = Annotated[SecretStr, AfterValidator(_check_token)]
+Token = Annotated[
+    SecretStr,
+    shaped(r"[!-~]{16,}", "use 16 or more characters with no spaces, such as `openssl rand -hex 24` prints"),
+]
+ClientName = Annotated[str, shaped(r"[\w-]+", "name it with letters, digits, - and _")]
 
 
 class ClientOptions(Options):
@@ -34,7 +25,7 @@ class HttpOptions(Options):
     host: str = Field(default="127.0.0.1", min_length=1)
     port: int = Field(default=8760, ge=1, le=65535)
     token: Token | None = None
-    clients: dict[Annotated[str, AfterValidator(_check_name)], ClientOptions] = Field(default_factory=dict)
+    clients: dict[ClientName, ClientOptions] = Field(default_factory=dict)
 
     @property
     def chats(self) -> dict[str, ClientOptions]:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections import Counter
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -28,9 +27,10 @@ from tzlocal import get_localzone_name
 
 from agent.explore.options import ExploreOptions
 from agent.models.options import ModelOptions
-from agent.options import Options
+from agent.options import Options, shaped
+from agent.question import matches
 from agent.read.glossary import Glossary
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 from agent.tools.options import KubernetesOptions, PictureOptions, PrometheusOptions, TaskOptions
 from bot.settings.http import HttpOptions
 from bot.settings.mistakes import ENV_PREFIX
@@ -39,15 +39,6 @@ from digests.definition import AlertOptions, DigestOptions, Name
 DEFAULT_FILE = Path("rowcall.toml")
 _TOOLS = ("prometheus", "kubernetes", "tasks")
 _STAND_INS = ("1087968824", "136817688", "777000")
-
-
-def _token(pattern: str, advice: str) -> AfterValidator:
-    def check(token: SecretStr) -> SecretStr:
-        if not re.fullmatch(pattern, token.get_secret_value(), re.ASCII):
-            raise ValueError(advice)
-        return token
-
-    return AfterValidator(check)
 
 
 def _read_ids(ids: object) -> list[str]:
@@ -101,14 +92,18 @@ def _check_command(name: str) -> str:
 
 
 class SlackOptions(Options):
-    bot_token: Annotated[SecretStr, _token(r"xoxb-[\w-]+", "use the bot token, which starts with xoxb-")]
-    app_token: Annotated[SecretStr, _token(r"xapp-[\w-]+", "use an app-level token, which starts with xapp-")]
+    bot_token: Annotated[SecretStr, shaped(r"(?a)xoxb-[\w-]+", "use the bot token, which starts with xoxb-")]
+    app_token: Annotated[
+        SecretStr, shaped(r"(?a)xapp-[\w-]+", "use an app-level token, which starts with xapp-")
+    ]
     command: Annotated[str, AfterValidator(_check_command)] = "/ask"
     api_url: HttpUrl = HttpUrl("https://slack.com/api")
 
 
 class TelegramOptions(Options):
-    token: Annotated[SecretStr, _token(r"\d+:[\w-]+", "copy the whole token from @BotFather, digits first")]
+    token: Annotated[
+        SecretStr, shaped(r"(?a)\d+:[\w-]+", "copy the whole token from @BotFather, digits first")
+    ]
     api_url: HttpUrl = HttpUrl("https://api.telegram.org")
     webhook_url: HttpUrl | None = None
     webhook_host: str = "127.0.0.1"
@@ -117,7 +112,7 @@ class TelegramOptions(Options):
 
 class GotifyOptions(Options):
     url: HttpUrl
-    token: Annotated[SecretStr, _token(r"[!-~]+", "copy an application's token from Gotify's Apps page")]
+    token: Annotated[SecretStr, shaped(r"[!-~]+", "copy an application's token from Gotify's Apps page")]
     priority: int = Field(default=5, ge=0, le=10)
 
 
@@ -176,7 +171,7 @@ class Settings(BaseSettings):
         sources = [name.lower() for name in info.data.get("sources", ())]
         sources += [tool for tool in _TOOLS if sources and info.data.get(tool)]
         for pattern in (pattern for options in rights.values() for pattern in options.sources or ()):
-            if sources and not any(fnmatchcase(name, pattern.lower()) for name in sources):
+            if sources and not matches((pattern,), *sources):
                 raise ValueError(f"there is no source {pattern}; name one of {', '.join(sources)}")
         return rights
 

@@ -11,7 +11,7 @@ from agent.errors import RowcallError
 from agent.plan.plan import Plan
 from agent.question import Rights
 from agent.read.glossary import NO_GLOSSARY
-from agent.sources.source import SourceOptions
+from agent.sources.options import SourceOptions
 from bot.access import check_clients, idle_patterns
 from bot.settings import env_file
 from bot.settings.model import Settings
@@ -21,7 +21,7 @@ from bot.setup.models import check_models
 from bot.setup.platforms import check_destination, check_gotify, check_slack, check_telegram
 from bot.setup.survey import survey
 from bot.store.digests import DigestStore
-from bot.teaching.lessons import Snapshot
+from bot.teaching.lessons import AsTaught
 from bot.wiring import make_reporter, open_services, open_store
 
 
@@ -98,7 +98,7 @@ async def _check_answers(settings: Settings, checklist: Checklist) -> None:
             database = await stack.enter_async_context(open_store(settings))
             store = DigestStore(database)
             checklist.ok("store", f"It can be written ({database.place}).")
-        taught = None if store else Snapshot(NO_GLOSSARY)
+        taught = None if store else AsTaught(NO_GLOSSARY)
         if settings.glossary != NO_GLOSSARY:
             with checklist.trying("glossary"):
                 services = await stack.enter_async_context(open_services(settings, taught=taught))

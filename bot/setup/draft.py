@@ -36,7 +36,7 @@ class Choices:
 async def draft_settings(choices: Choices, agent: Agent) -> str:
     [catalog] = (await agent.catalogs(Rights())).values()
     tables = [t for t in catalog.tables.values() if not (t.is_view or conventions.is_bookkeeping(t))]
-    tables.sort(key=lambda table: (not conventions.is_happening(table), -table.rows))
+    tables = conventions.by_interest(tables)
     parts = [
         _general(choices),
         _access(choices),

@@ -12,8 +12,9 @@ from adapters.posts import Destination
 from adapters.prompt import is_interactive
 from adapters.values import printable
 from agent.errors import RowcallError
+from agent.options import known_zone
 from agent.read.glossary import NO_GLOSSARY
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 from bot.settings import env_file
 from bot.settings.load import load_settings
 from bot.settings.model import DEFAULT_FILE, AccessOptions, Settings, SlackOptions, TelegramOptions
@@ -23,7 +24,7 @@ from bot.setup.interview import Ask, Given, Interview, options_of
 from bot.setup.login import login_sql
 from bot.setup.platforms import check_destination, check_slack, check_telegram
 from bot.setup.survey import Survey, survey
-from bot.teaching.lessons import Snapshot
+from bot.teaching.lessons import AsTaught
 from bot.wiring import open_services
 
 URL = "ROWCALL_SOURCES__APP__URL"
@@ -48,7 +49,7 @@ async def init(given: Given, config: Path | None, *, force: bool) -> None:
     if URL not in secrets:
         choices = replace(choices, path=url)
     drafting = settings.on_database(url).model_copy(update={"timezone": ZoneInfo(choices.timezone)})
-    async with open_services(drafting, use_models=False, taught=Snapshot(NO_GLOSSARY)) as services:
+    async with open_services(drafting, use_models=False, taught=AsTaught(NO_GLOSSARY)) as services:
         text = await draft_settings(choices, services.agent)
 
     replaced = ", ".join(name for name, value in secrets.items() if _differs(saved.get(name), value))
@@ -93,9 +94,9 @@ class _Steps:
     async def choices(self, settings: Settings) -> Choices:
         async def try_zone(name: str) -> str:
             try:
-                return ZoneInfo(name or settings.timezone.key).key
-            except (KeyError, ValueError, OSError):
-                raise RowcallError("Give a time zone such as Europe/Berlin or UTC.") from None
+                return known_zone(name or settings.timezone.key)
+            except ValueError as error:
+                raise RowcallError(f"That is no zone: {error}.") from None
 
         async def try_admin(user: str) -> Destination | None:
             admins = options_of(AccessOptions, "access", {}, admins=user).admins

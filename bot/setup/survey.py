@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from agent.errors import RowcallError
-from agent.guard.access import Access, matches
-from agent.question import Rights
-from agent.sources.connect import database_at
+from agent.guard.access import Access
+from agent.question import Rights, matches
+from agent.sources.connect import driver_for
+from agent.sources.options import Limits, SourceOptions
 from agent.sources.schema import Relation
-from agent.sources.source import Limits, SourceOptions
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ class Survey:
 
 async def survey(name: str, options: SourceOptions, limits: Limits) -> Survey:
     """Raises if nothing in it can be asked about."""
-    database = database_at(name, options.url.get_secret_value().strip(), limits, ZoneInfo("UTC"))
+    driver = driver_for(name, options.url.get_secret_value(), limits, ZoneInfo("UTC"))
     try:
-        access = Access(await database.schema(), options, Rights())
+        access = Access(await driver.schema(), options, Rights())
     finally:
-        await database.close()
+        await driver.close()
     if not access.tables:
         raise RowcallError(
             f"The source {name} has no table that may be read: check the database in its URL,"

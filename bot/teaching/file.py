@@ -47,14 +47,16 @@ async def read_lessons(file: Path, agent: Agent) -> list[Lesson]:
         *(Lesson(kind="filters", name=n, meaning=m, by="import") for n, m in contents.filters.items()),
         *(Lesson(kind="measures", name=n, meaning=m, by="import") for n, m in contents.measures.items()),
     ]
-    if faults := await agent.faults(as_glossary(lessons)):
+    if faults := await agent.teaching.faults(as_glossary(lessons)):
         raise RowcallError(f"Nothing was imported. Correct {faults[0].removeprefix('glossary.')}")
     for example in contents.examples:
         try:
             # Its terms may be among those in the file, which are not in force yet.
-            if faults := await agent.faults(Glossary(examples=(example.model_copy(update={"terms": {}}),))):
+            if faults := await agent.teaching.faults(
+                Glossary(examples=(example.model_copy(update={"terms": {}}),))
+            ):
                 raise RowcallError(faults[0])
-            saved = await agent.approve(example, Rights(), example.ranked_by)
+            saved = await agent.teaching.approve(example, Rights(), example.ranked_by)
         except RowcallError as error:
             raise RowcallError(f'Nothing was imported. Correct "{example.question}": {error}') from None
         saved = saved.model_copy(update={"terms": example.terms})

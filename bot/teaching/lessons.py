@@ -64,7 +64,7 @@ def in_force(lessons: Iterable[Lesson]) -> Glossary:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class AsTaught:
     """What had been taught when a command started."""
 
     taught: Glossary

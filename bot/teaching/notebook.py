@@ -53,7 +53,7 @@ class Notebook:
         known, outdated = await self.lessons(), []
         for lesson in lessons:
             if isinstance(lesson.meaning, Saved):
-                same = await agent.saved_as(lesson.name, lesson.meaning.source)
+                same = await agent.teaching.saved_as(lesson.name, lesson.meaning.source)
                 outdated += [
                     old.id for old in known if old.meaning in same and old.state is not State.PROPOSED
                 ]
@@ -77,7 +77,9 @@ class Notebook:
     async def in_force(self, example: Example, agent: Agent) -> list[Lesson]:
         """Those that answer this question with this query."""
         known = await self.lessons()
-        same = [e for e in await agent.saved_as(example.question, example.source) if e.sql == example.sql]
+        same = [
+            e for e in await agent.teaching.saved_as(example.question, example.source) if e.sql == example.sql
+        ]
         return [lesson for lesson in known if lesson.meaning in same and lesson.state is not State.PROPOSED]
 
     async def save(self, lesson: Lesson) -> None:

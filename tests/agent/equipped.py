@@ -8,7 +8,7 @@ from agent.cache.memory import MemoryCache
 from agent.models.client import Models
 from agent.models.options import ModelOptions
 from agent.sources.connect import open_source
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 from tests.agent.market import BERLIN, NOW
 
 

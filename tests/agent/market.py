@@ -13,7 +13,7 @@ from agent.models.client import Models
 from agent.models.options import ModelOptions
 from agent.read.glossary import Glossary
 from agent.sources.connect import open_source
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 
 MARKET = Path(__file__).with_name("market.sql").read_text()
 BERLIN = ZoneInfo("Europe/Berlin")

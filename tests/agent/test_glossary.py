@@ -3,6 +3,7 @@ import pytest
 from agent.answer import Route, Status
 from agent.errors import RowcallError
 from agent.question import Question, Rights
+from agent.read.glossary import Glossary
 from tests.agent.market import agent_on, cells
 
 GLOSSARY = {
@@ -37,7 +38,7 @@ async def test_the_direct_route_uses_every_kind_of_entry(market_file):
         "takings last week": [(2500,)],
     }
     async with agent_on(market_file, glossary=GLOSSARY) as agent:
-        await agent.check_glossary()
+        await agent.teaching.check_glossary(Glossary(**GLOSSARY))
         assert {question: cells(await agent.answer(Question(question))) for question in expected} == expected
 
 
@@ -79,4 +80,4 @@ async def test_a_term_opens_no_hidden_column(market_file):
 async def test_an_entry_that_names_nothing_is_reported(market_file, glossary, cause):
     async with agent_on(market_file, glossary=glossary) as agent:
         with pytest.raises(RowcallError, match=cause):
-            await agent.check_glossary()
+            await agent.teaching.check_glossary(Glossary(**glossary))

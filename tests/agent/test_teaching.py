@@ -14,7 +14,7 @@ from agent.models.options import ModelOptions
 from agent.question import Question, Rights
 from agent.read.glossary import Example, Glossary
 from agent.sources.connect import open_source
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 
 GYM = """
 CREATE TABLE members (id int PRIMARY KEY, name text, fee int, last_visit_at timestamptz);
@@ -27,8 +27,8 @@ WITHIN = "FROM members WHERE last_visit_at >= :start AND last_visit_at < :end"
 
 @pytest.fixture
 async def gym(postgres, ollama, monkeypatch):
-    monkeypatch.setattr("agent.sources.guarded.CHECK_EVERY_S", 0)
-    monkeypatch.setattr("agent.sources.guarded.CHECK_PATIENCE_S", 30)
+    monkeypatch.setattr("agent.sources.source.CHECK_EVERY_S", 0)
+    monkeypatch.setattr("agent.sources.source.CHECK_PATIENCE_S", 30)
     gym = SimpleNamespace(url=postgres.create(GYM), taught=Glossary())
     zone, now = ZoneInfo("UTC"), datetime(2026, 3, 11, 12, tzinfo=UTC)
     source = open_source("gym", SourceOptions(url=gym.url), Limits(), zone)
@@ -39,7 +39,7 @@ async def gym(postgres, ollama, monkeypatch):
 
     async def teach(question, sql, ranked_by=None):
         gym.taught = Glossary(
-            examples=[await agent.approve(Example(question=question, sql=sql), Rights(), ranked_by)]
+            examples=[await agent.teaching.approve(Example(question=question, sql=sql), Rights(), ranked_by)]
         )
 
     gym.glossary, gym.teach = glossary, teach

@@ -9,7 +9,7 @@ from agent.plan.plan import Plan
 from agent.plan.saved import examples_of
 from agent.read import conventions
 from agent.read.cues import RANKS, Cue
-from agent.read.reading import Reading, read
+from agent.read.reading import Reading
 from agent.run.database import Database
 from agent.sources.catalog import Table
 
@@ -30,7 +30,7 @@ async def _approved(reading: Reading, database: Database) -> list[Plan]:
 
     found = []
     for example in examples_of(database):
-        other = read(example.question, database.lexicon, reading.now)
+        other = database.read(example.question)
         plan = Plan.of(example.sql, other, database.source.name)
         words = {token.word for token in other.unknown} & {token.word for token in reading.unknown}
         if likeness := len(links(other) & links(reading)) + len(words):

@@ -1,6 +1,6 @@
 """What the SQL model is told. What doesn't change comes first, so that the server's prefix cache holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agent.models.messages import Message, Tool, estimate_tokens
 from agent.plan.model.examples import examples
@@ -8,6 +8,7 @@ from agent.plan.model.schema import pick_tables, write_schema
 from agent.plan.spelling import literal, quote
 from agent.read.reading import Reading, Span
 from agent.read.senses import LOOSE, Meaning, Sense
+from agent.read.window import Window
 from agent.read.words import is_past
 from agent.run.clocks import placeholder
 from agent.run.database import Database
@@ -72,7 +73,11 @@ def _hints(reading: Reading, tables: list[Table], database: Database) -> Iterato
             ]
             yield from [f'-- "{span.text}": {" or ".join(tests)}'] if tests else []
     if any(column.kind is Kind.TIME for table in tables for column in table.columns):
-        for index, window in enumerate(reading.windows):
-            bounds = [f">= :{placeholder('start', index)}"] * bool(window.start)
-            bounds += [f"< :{placeholder('end', index)}"] * bool(window.end)
-            yield f'-- "{window.phrase}" is {" AND ".join(bounds)}'
+        yield from window_hints(reading.windows)
+
+
+def window_hints(windows: Sequence[Window]) -> Iterator[str]:
+    for index, window in enumerate(windows):
+        bounds = [f">= :{placeholder('start', index)}"] * bool(window.start)
+        bounds += [f"< :{placeholder('end', index)}"] * bool(window.end)
+        yield f'-- "{window.phrase or "the period before"}" is {" AND ".join(bounds)}'

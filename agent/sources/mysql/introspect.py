@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agent.errors import QueryError, RefusedError
 from agent.guard.functions import SYNTAX
@@ -12,10 +12,9 @@ from agent.guard.statement import read_statement, walk
 from agent.guard.tokens import Type, scan
 from agent.guard.trace import trace
 from agent.sources.catalog import Clock, Column, Join, Kind, Table
+from agent.sources.driver import Rows
 from agent.sources.names import vocabulary
 from agent.sources.schema import Function, Relation, Schema, fold
-
-Rows = list[tuple[Any, ...]]
 
 
 class Listing(NamedTuple):

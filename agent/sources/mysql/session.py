@@ -13,10 +13,8 @@ from pymysql.constants import CLIENT, CR, FIELD_TYPE
 from pymysql.converters import convert_datetime, decoders
 
 from agent.answer import Result
-from agent.sources.database import Bounds
+from agent.sources.driver import Bounds, Rows
 from agent.sources.mysql.address import Address
-
-Rows = list[tuple[Any, ...]]
 
 KILL_TIMEOUT_S = 2
 MAX_RECURSION = 100_000  # the servers' own 1,000 is less than three years of days

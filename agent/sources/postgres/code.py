@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
+from agent.sources.driver import Rows
 from agent.sources.names import vocabulary
 from agent.sources.schema import EVERY_QUERY, Function, reachable
-
-Rows = list[tuple[Any, ...]]
 
 FIRST_CUSTOM_OID = 16384
 

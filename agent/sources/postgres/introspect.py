@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from agent.sources.catalog import Clock, Column, Join, Kind, Table
-from agent.sources.postgres.code import FIRST_CUSTOM_OID, Code, Rows
+from agent.sources.driver import Rows
+from agent.sources.postgres.code import FIRST_CUSTOM_OID, Code
 from agent.sources.schema import Function, Relation, Schema, reachable
 
 GUESSED_ROW_BYTES = 100  # for a table that has never been analysed

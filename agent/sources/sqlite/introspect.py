@@ -11,13 +11,12 @@ from agent.guard.functions import SYNTAX
 from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.sources.catalog import Clock, Column, Join, Kind, Table
-from agent.sources.database import StaleSchemaError
+from agent.sources.driver import Rows, StaleSchemaError
 from agent.sources.names import vocabulary
 from agent.sources.samples import SMALL_TABLE_ROWS
 from agent.sources.schema import Function, Relation, Schema, fold, quote
 from agent.sources.sqlite.create import read_create
 
-Rows = list[tuple[Any, ...]]
 Inspect = Callable[[list[str]], Awaitable[tuple[str, list[Any]]]]
 
 # The tables in which a virtual table keeps its data.

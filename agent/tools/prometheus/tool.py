@@ -7,9 +7,9 @@ from datetime import datetime
 from agent.answer import Answer, Route, Status
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
-from agent.read.times import find_windows
+from agent.read.times import windows_in
 from agent.read.window import Window
-from agent.read.words import tokenize
+from agent.read.words import straight_quotes
 from agent.tools.options import PrometheusOptions
 from agent.tools.prometheus.server import RANGE, Server, bind, bounds
 from agent.tools.prometheus.writer import write
@@ -17,7 +17,6 @@ from agent.word.periods import period_text
 from agent.word.values import in_words
 
 _TYPED = re.compile(r"/?promql[:\s]\s*(.+)", re.IGNORECASE | re.DOTALL)
-_STRAIGHT = str.maketrans("“”", '""')  # phones curl them
 
 
 class Prometheus:
@@ -32,10 +31,10 @@ class Prometheus:
     def plan(self, text: str, now: datetime) -> Plan | None:
         """`promql: QUERY`"""
         typed = _TYPED.fullmatch(text.strip())
-        return Plan(source=self.name, sql=typed[1].translate(_STRAIGHT), request=text) if typed else None
+        return Plan(source=self.name, sql=straight_quotes(typed[1]), request=text) if typed else None
 
     async def ask(self, text: str, now: datetime, calls: Calls) -> Answer:
-        windows = tuple(window for _, _, window in find_windows(tokenize(text), text, now))
+        windows = windows_in(text, now)
         start, end = bounds(windows, now)
         query, doubts = await write(text, windows, self._server, calls)
         if not query:

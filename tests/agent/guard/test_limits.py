@@ -8,8 +8,8 @@ from agent.errors import QueryError, RefusedError
 from agent.guard.access import Access
 from agent.guard.verdict import judge
 from agent.sources.catalog import Column, Kind, Table
+from agent.sources.options import SourceOptions
 from agent.sources.schema import Relation, Schema
-from agent.sources.source import SourceOptions
 from tests.agent.sources.opening import ALL, own_rows, rows
 
 COUNTING = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 900)"

@@ -9,7 +9,7 @@ import pytest
 
 from agent.question import Rights
 from agent.sources.connect import open_source
-from agent.sources.source import Limits, SourceOptions
+from agent.sources.options import Limits, SourceOptions
 from tests.servers import Mariadb
 
 ALL = Rights()

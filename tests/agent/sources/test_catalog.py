@@ -1,7 +1,7 @@
 import pytest
 
 from agent.errors import QueryError
-from agent.sources import guarded
+from agent.sources import source as sources
 from agent.sources.catalog import Clock, Join, Kind
 from tests.agent.sources.opening import ALL, execute, own_rows, rows
 
@@ -150,8 +150,8 @@ async def test_a_new_table_can_be_queried_at_once_and_changes_the_version(create
 
 
 async def test_the_catalog_follows_the_schema_and_the_values_by_itself(create, opened, monkeypatch):
-    monkeypatch.setattr(guarded, "CHECK_EVERY_S", 0)
-    monkeypatch.setattr(guarded, "RESAMPLE_EVERY_S", 0)
+    monkeypatch.setattr(sources, "CHECK_EVERY_S", 0)
+    monkeypatch.setattr(sources, "RESAMPLE_EVERY_S", 0)
     url = create(BLOG)
     source = opened(url)
     await source.catalog(ALL)

@@ -2,7 +2,7 @@ import pytest
 
 from agent.answer import Result
 from agent.question import Question
-from agent.sources.source import Limits
+from agent.sources.options import Limits
 from agent.word.figures import is_supported
 from tests.agent.market import agent_on
 

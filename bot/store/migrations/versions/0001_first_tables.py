@@ -1,4 +1,4 @@
-"""Digests, their outbox, and chats that have moved."""
+"""The first tables."""
 
 from alembic import op
 from sqlalchemy import BigInteger, Column, DateTime, Integer, Text, UniqueConstraint
@@ -31,4 +31,26 @@ def upgrade() -> None:
     op.create_index("rowcall_outbox_queues", "rowcall_outbox", ["state", "destination", "id"])
     op.create_table(
         "rowcall_chat_moves", Column("old", Text, primary_key=True), Column("new", Text, nullable=False)
+    )
+    op.create_table(
+        "rowcall_lessons", Column("id", Text, primary_key=True), Column("record", Text, nullable=False)
+    )
+    op.create_table(
+        "rowcall_audit",
+        Column("id", Text, primary_key=True),
+        Column("at", DateTime(timezone=True), nullable=False, index=True),
+        Column("chat", Text, nullable=False),
+        Column("user_id", Text, nullable=False),
+        Column("record", Text, nullable=False),
+    )
+    op.create_table(
+        "rowcall_owner",
+        Column("id", Integer, primary_key=True, autoincrement=False),
+        Column("record", Text, nullable=False),
+    )
+    op.create_table(
+        "rowcall_waiting",
+        Column("key", Text, primary_key=True),
+        Column("due_at", DateTime(timezone=True), nullable=False),
+        Column("record", Text, nullable=False),
     )

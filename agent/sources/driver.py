@@ -1,13 +1,15 @@
 """What a source needs of a database driver."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from agent.answer import Result
 from agent.errors import QueryError, RefusedError
 from agent.guard.verdict import Verdict
 from agent.sources.catalog import Table
 from agent.sources.schema import Schema
+
+Rows = list[tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class DeadlineError(RefusedError):
         super().__init__(f"The query was stopped after {seconds:g} s; narrow it, or raise query_timeout_s.")
 
 
-class Database(Protocol):
+class Driver(Protocol):
     async def fingerprint(self) -> str:
         """What `schema().fingerprint` would be, at a fraction of the cost."""
 

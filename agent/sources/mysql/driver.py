@@ -12,13 +12,13 @@ from agent.answer import Result
 from agent.errors import QueryError, RefusedError, RowcallError, UnavailableError
 from agent.guard.verdict import Verdict
 from agent.sources.catalog import Table
-from agent.sources.database import Bounds, DeadlineError, StaleSchemaError
+from agent.sources.driver import Bounds, DeadlineError, Rows, StaleSchemaError
 from agent.sources.mysql import introspect, zones
 from agent.sources.mysql.address import read_address
-from agent.sources.mysql.session import Rows, Session
+from agent.sources.mysql.session import Session
+from agent.sources.options import Limits
 from agent.sources.pool import ConnectionLostError, Pool
 from agent.sources.schema import Relation, Schema
-from agent.sources.source import Limits
 
 GRACE_S = 1  # for the server to enforce its own deadline
 
@@ -107,7 +107,7 @@ class Mysql:
             return DeadlineError(bounds.seconds)
         if number in _DENIED + _TOO_LARGE:
             return RefusedError(f"The database refused the query: {_reason(error)}.")
-        if number not in _OF_THE_TEXT and _has_view(verdict.relations):
+        if number not in _OF_THE_TEXT and verdict.has_view:
             # It may quote a row or a column that the view was there to keep back.
             return QueryError(f"The query failed with the server's error {number}.")
         return QueryError(_reason(error))
@@ -148,10 +148,6 @@ async def _check_stamps(session: Session, relations: tuple[Relation, ...]) -> No
     found = introspect.stamps(columns, views)
     if any(found.get(relation.table.name) != relation.stamp for relation in relations):
         raise StaleSchemaError
-
-
-def _has_view(relations: tuple[Relation, ...]) -> bool:
-    return any(relation.table.is_view for relation in relations)
 
 
 def _reason(error: BaseException) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import math
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import psycopg
@@ -15,19 +15,18 @@ from agent.answer import Result
 from agent.errors import QueryError, RefusedError, RowcallError, UnavailableError
 from agent.guard.verdict import Verdict
 from agent.sources.catalog import Table
-from agent.sources.database import Bounds, DeadlineError, StaleSchemaError
+from agent.sources.driver import Bounds, DeadlineError, Rows, StaleSchemaError
 from agent.sources.names import words
+from agent.sources.options import Limits
 from agent.sources.pool import ConnectionLostError, Pool
 from agent.sources.postgres import queries
 from agent.sources.postgres.introspect import build_schema
 from agent.sources.postgres.values import CUSTOM_ARRAYS, register_loaders
 from agent.sources.schema import Schema, quote
-from agent.sources.source import Limits
 
 GRACE_S = 1  # for the server to enforce its own deadline, and again to heed our cancel request
 
 T = TypeVar("T")
-Rows = list[tuple[Any, ...]]
 
 
 class Session:
@@ -97,7 +96,7 @@ class Postgres:
             if set(rows) != expected:
                 raise StaleSchemaError
 
-        await (check(begin, stamps) if _has_view(verdict) else session.script(begin))
+        await (check(begin, stamps) if verdict.has_view else session.script(begin))
         cursor = psycopg.AsyncRawCursor(session.connection)
         try:
             # With parameters it goes by the extended protocol, which takes no second statement.
@@ -163,7 +162,7 @@ class Postgres:
             return RefusedError(f"The database refused the query: {reason}.")
         if not state or state.startswith(("08", "40", "57", "58")):
             return UnavailableError(f"The source {self._name} failed: {reason}.")
-        if _has_view(verdict) and not error.diag.statement_position:
+        if verdict.has_view and not error.diag.statement_position:
             # It failed on the data, so it may quote a row or a column that the view was there to keep back.
             return QueryError(" ".join(words(type(error).__name__)))
         return QueryError(reason)
@@ -197,10 +196,6 @@ def _url_fix(url: str) -> str | None:
         if option := re.search(r'invalid URI query parameter: "(\w+)"', str(error)):
             return f"remove its option {option[1]}"
     return "write postgresql://user:password@host/database"
-
-
-def _has_view(verdict: Verdict) -> bool:
-    return not all(relation.is_stored for relation in verdict.relations)
 
 
 def _reason(error: Exception) -> str:

@@ -13,10 +13,10 @@ from agent.answer import Result
 from agent.errors import QueryError, RefusedError, RowcallError, UnavailableError
 from agent.guard.verdict import Verdict
 from agent.sources.catalog import Table
-from agent.sources.database import Bounds, DeadlineError, StaleSchemaError
+from agent.sources.driver import Bounds, DeadlineError, StaleSchemaError
+from agent.sources.options import Limits
 from agent.sources.pool import ConnectionLostError, Pool
 from agent.sources.schema import Schema
-from agent.sources.source import Limits
 from agent.sources.sqlite.introspect import SHADOW_SUFFIXES, read_schema
 
 _WORKER = Path(__file__).with_name("worker.py")
