@@ -114,8 +114,10 @@ async def open_bot(
     from bot.commands.dispatch import Commands
     from bot.commands.tasks import Confirmations
     from bot.server.door import Door
+    from bot.server.journal import Journal
     from bot.store.audit import AuditStore
     from bot.store.digests import DigestStore
+    from bot.store.waiting import WaitingStore
 
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings, serving=True, take_over=take_over))
@@ -126,7 +128,10 @@ async def open_bot(
         book = await stack.enter_async_context(open_book(settings, services, clock, store))
         audit = AuditLog(AuditStore(store), settings.access.log_days)
         stack.push_async_callback(audit.close)
-        for chore in (audit.keep_writing(), audit.keep_pruning(), notebook.keep_current()):
+        journal = Journal(WaitingStore(store))
+        stack.push_async_callback(journal.close)
+        chores = audit.keep_writing(), audit.keep_pruning(), notebook.keep_current(), journal.keep_writing()
+        for chore in chores:
             stack.push_async_callback(_stop, asyncio.create_task(chore))
         tasks = Confirmations(settings.tasks, services.cache, audit.record)
         commands = Commands(
@@ -139,7 +144,7 @@ async def open_bot(
             settings.pictures,
         )
         access, rate = Access(settings, DigestStore(store)), settings.access.messages_per_minute
-        yield Bot(services, book, Door(access, commands, services.cache, audit, rate))
+        yield Bot(services, book, Door(access, commands, services.cache, audit, journal, rate))
 
 
 @asynccontextmanager
@@ -218,17 +223,16 @@ def _senders(settings: Settings) -> Iterator[tuple[str, Sender]]:
     if slack := settings.slack:
         from adapters.slack.sender import SlackSender
 
-        yield "slack", SlackSender(slack.bot_token.get_secret_value(), str(slack.api_url))
+        yield "slack", SlackSender(*slack.login)
     if telegram := settings.telegram:
         from adapters.telegram.sender import TelegramSender
 
-        yield "telegram", TelegramSender(telegram.token.get_secret_value(), str(telegram.api_url))
+        yield "telegram", TelegramSender(*telegram.login)
     if settings.gotify:
         from adapters.gotify import Application, GotifySender
 
         applications = {
-            name: Application(str(options.url), options.token.get_secret_value(), options.priority)
-            for name, options in settings.gotify.items()
+            name: Application(*options.login, options.priority) for name, options in settings.gotify.items()
         }
         yield "gotify", GotifySender(applications)
 

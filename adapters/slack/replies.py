@@ -16,6 +16,7 @@ from adapters.buttons import button_rows
 from adapters.messages import File, Reply, Stage, Style
 from adapters.presenter import lay_out
 from adapters.slack.blocks import as_actions, as_block, as_notification
+from adapters.slack.client import INERT, refusal
 from adapters.slack.events import Heard
 from adapters.slack.sender import upload
 
@@ -24,7 +25,6 @@ log = logging.getLogger(__name__)
 ROOM = 3000
 EDIT_GAP_S = 3  # Slack's pace for edits of one message
 _NOT_JOINED = ("not_in_channel", "channel_not_found")
-_INERT: dict[str, Any] = {"mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
 
 
 class Replies:
@@ -48,7 +48,8 @@ class Replies:
                 await self._take_back_status()
                 await self._respond(reply)
         except (SlackClientError, aiohttp.ClientError, TimeoutError) as error:
-            log.warning("A reply did not reach Slack's %s: %s.", self._heard.channel, _reason(error))
+            reason = refusal(error) or type(error).__name__
+            log.warning("A reply did not reach Slack's %s: %s.", self._heard.channel, reason)
         return None
 
     async def _say(self, reply: Reply) -> str | None:
@@ -71,10 +72,10 @@ class Replies:
         heard = self._heard
         try:
             posted = await self._client.chat_postMessage(
-                channel=heard.channel, thread_ts=heard.thread, **self._message(reply) | _INERT
+                channel=heard.channel, thread_ts=heard.thread, **self._message(reply) | INERT
             )
         except SlackApiError as error:
-            if _reason(error) not in _NOT_JOINED or not heard.response_url:
+            if refusal(error) not in _NOT_JOINED or not heard.response_url:
                 raise
             self._joined = self._is_direct = False
             await self._respond(reply)
@@ -114,7 +115,7 @@ class Replies:
             await self._use_url({"delete_original": True})
         public = not reply.private and reply.stage in (Stage.ANSWER, Stage.SUMMARY)
         place = {"response_type": "in_channel" if public else "ephemeral", "replace_original": False}
-        await self._use_url(message | _INERT | place | ({"thread_ts": thread} if thread else {}))
+        await self._use_url(message | INERT | place | ({"thread_ts": thread} if thread else {}))
 
     async def _use_url(self, body: dict[str, Any]) -> None:
         assert self._heard.response_url
@@ -132,7 +133,7 @@ class Replies:
             try:
                 return await upload(self._client, heard.channel, file, heard.thread)
             except SlackApiError as error:
-                if _reason(error) not in _NOT_JOINED:
+                if refusal(error) not in _NOT_JOINED:
                     raise
         await upload(self._client, heard.incoming.user, file)
         advice = "" if private else " Invite me to this channel to get files here."
@@ -149,9 +150,3 @@ class Replies:
             blocks.append(as_actions(buttons))
         gist = next((part for part in parts if part.style is not Style.NOTE), parts[0])
         return {"text": as_notification(gist.text), "blocks": blocks}
-
-
-def _reason(error: Exception) -> str:
-    """Never the exception's own text, which may quote a response_url."""
-    data = getattr(getattr(error, "response", None), "data", None)
-    return str(data.get("error")) if isinstance(data, dict) else type(error).__name__

@@ -9,6 +9,7 @@ from adapters.drawing import draw_chart
 from adapters.messages import File, Style
 from adapters.posts import DeliveryError, Destination, Page, Post, TryLaterError, retry_after_s
 from adapters.slack.blocks import as_block, as_notification
+from adapters.slack.client import INERT, make_client, make_session, refusal
 from adapters.values import as_cell
 
 _PASSING = (
@@ -30,10 +31,8 @@ _ADVICE = {
 
 class SlackSender:
     def __init__(self, bot_token: str, api_url: str) -> None:
-        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=20))
-        self._client = AsyncWebClient(
-            bot_token, base_url=f"{api_url.rstrip('/')}/", session=self._session, retry_handlers=[]
-        )
+        self._session = make_session()
+        self._client = make_client(bot_token, api_url, self._session)
 
     async def send(self, destination: Destination, post: Post) -> None:
         try:
@@ -57,9 +56,7 @@ class SlackSender:
             channel=channel,
             text=as_notification(" · ".join(lines)),
             blocks=[as_block(part) for part in page],
-            mrkdwn=False,
-            unfurl_links=False,
-            unfurl_media=False,
+            **INERT,
         )
 
 
@@ -74,8 +71,7 @@ async def upload(client: AsyncWebClient, channel: str, file: File, thread: str |
 
 def _translate(error: SlackApiError) -> DeliveryError:
     response = error.response  # aiohttp's own, if the body was not JSON
-    data = getattr(response, "data", None)
-    reason = data.get("error") if isinstance(data, dict) else None
+    reason = refusal(error)
     if not reason or reason in _PASSING or response.status_code >= 429:
         return TryLaterError(
             f"Slack is not taking messages ({reason or 'no answer'}).", retry_after_s(response.headers)

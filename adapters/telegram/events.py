@@ -11,6 +11,7 @@ from adapters.buttons import read_press
 from adapters.messages import Incoming, Picture
 from agent.errors import UnavailableError
 
+WANTED_UPDATES = (Update.MESSAGE, Update.CALLBACK_QUERY)
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?:(?::|\s)\s*(?P<rest>.*))?", re.DOTALL)
 
 

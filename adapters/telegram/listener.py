@@ -8,7 +8,7 @@ from telegram.error import InvalidToken, TelegramError
 
 from adapters.background import background
 from adapters.messages import Handler
-from adapters.telegram.api import QueuedRequests
+from adapters.telegram.client import UNREACHABLE, WRONG_TOKEN, make_bot
 from adapters.telegram.events import read_update
 from adapters.telegram.polling import MakeSafe, poll
 from adapters.telegram.replies import Replies
@@ -28,8 +28,7 @@ async def listen_to_telegram(
     make_safe: MakeSafe | None = None,
 ) -> None:
     """Until cancelled, and then until the questions in hand are answered. `menu` describes each command."""
-    root = api_url.rstrip("/")
-    bot = Bot(token, base_url=f"{root}/bot", base_file_url=f"{root}/file/bot", request=QueuedRequests())
+    bot = make_bot(token, api_url)
 
     async def answer(update: Update) -> None:
         if incoming := read_update(update, bot.bot, menu):
@@ -46,11 +45,9 @@ async def listen_to_telegram(
             log.info("Answering in Telegram as @%s.", bot.username)
             await (receive(bot, take, webhook) if webhook else poll(bot, take, make_safe))
     except InvalidToken:  # its message quotes the token
-        raise RowcallError("Telegram rejected `telegram.token`: copy it again from @BotFather.") from None
+        raise RowcallError(WRONG_TOKEN) from None
     except TelegramError:
-        raise UnavailableError(
-            "Can't reach Telegram: check the network, and `telegram.api_url` if set."
-        ) from None
+        raise UnavailableError(UNREACHABLE) from None
 
 
 async def _set_menu(bot: Bot, menu: Mapping[str, str]) -> None:

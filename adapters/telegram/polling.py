@@ -8,7 +8,7 @@ from contextlib import suppress
 from telegram import Bot, Update
 from telegram.error import Conflict, InvalidToken, TelegramError
 
-from adapters.telegram.api import WANTED_UPDATES
+from adapters.telegram.events import WANTED_UPDATES
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,8 @@ from adapters.buttons import button_rows
 from adapters.messages import Incoming, Reply, Stage
 from adapters.presenter import lay_out
 from adapters.tables import units
-from adapters.telegram.api import NO_PREVIEW, as_html, wait_s
+from adapters.telegram.client import wait_s
+from adapters.telegram.markup import NO_PREVIEW, as_html
 
 log = logging.getLogger(__name__)
 

@@ -1,23 +1,20 @@
 """Posts to a Telegram chat or topic."""
 
-from telegram import Bot
 from telegram.constants import ParseMode
 from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, RetryAfter, TelegramError
-from telegram.request import HTTPXRequest
 
 from adapters.charts import Chart
 from adapters.drawing import draw_chart
 from adapters.posts import ChatMovedError, DeliveryError, Destination, Post, TryLaterError
-from adapters.telegram.api import NO_PREVIEW, as_html, wait_s
+from adapters.telegram.client import WRONG_TOKEN, make_bot, wait_s
+from adapters.telegram.markup import NO_PREVIEW, as_html
 
 GENERAL_TOPIC = 1  # links show this number, but the API refuses it
 
 
 class TelegramSender:
     def __init__(self, token: str, api_url: str) -> None:
-        self._http = HTTPXRequest(read_timeout=20)
-        base_url = f"{api_url.rstrip('/')}/bot"
-        self._bot = Bot(token, base_url=base_url, request=self._http, get_updates_request=self._http)
+        self._bot = make_bot(token, api_url)
 
     async def send(self, destination: Destination, post: Post) -> None:
         chat = destination.chat
@@ -39,9 +36,7 @@ class TelegramSender:
         except RetryAfter as error:
             raise TryLaterError("Telegram asked for a pause.", wait_s(error)) from None
         except InvalidToken:
-            raise DeliveryError(
-                "Telegram rejected `telegram.token`: copy it again from @BotFather."
-            ) from None
+            raise DeliveryError(WRONG_TOKEN) from None
         except (BadRequest, Forbidden) as error:
             raise DeliveryError(
                 f"Telegram refused it ({error.message}): check the id, and that the bot is in the chat."
@@ -50,4 +45,4 @@ class TelegramSender:
             raise TryLaterError("Can't reach Telegram.") from None
 
     async def close(self) -> None:
-        await self._http.shutdown()
+        await self._bot.request.shutdown()

@@ -9,7 +9,7 @@ from aiohttp import web
 from telegram import Bot, Update
 from telegram.error import BadRequest
 
-from adapters.telegram.api import WANTED_UPDATES
+from adapters.telegram.events import WANTED_UPDATES
 from agent.errors import RowcallError
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"

@@ -3,8 +3,7 @@
 import asyncio
 
 from adapters.messages import Handler, Incoming, Reply, Send, Stage
-
-APOLOGY = "I was stopped before I could answer: please ask again shortly."
+from adapters.waiter import APOLOGY
 
 
 class Closing:

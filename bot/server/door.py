@@ -35,8 +35,8 @@ class Door:
     commands: Commands
     cache: Cache
     audit: AuditLog
+    journal: Journal
     messages_per_minute: int
-    journal: Journal | None = None
 
     @property
     def over_the_rate(self) -> str:
@@ -69,7 +69,7 @@ class Door:
                 metrics.MODEL_QUEUE.inc()
             return await send(reply)
 
-        with self.journal.arriving() if self.journal else nullcontext():
+        with self.journal.arriving():
             allowed = await self._room(incoming)
             room, rights = allowed or (incoming.chat, _NOTHING)
             turn = Turn(incoming, room, rights, self.access.is_admin(incoming), deliver, incoming.private)
@@ -96,7 +96,7 @@ class Door:
 
     def _watching(self, turn: Turn, allowed: bool) -> AbstractContextManager[Send]:
         """An HTTP request has no event, and its client sees a crash for itself."""
-        if self.journal and allowed and turn.incoming.event and not turn.incoming.overheard:
+        if allowed and turn.incoming.event and not turn.incoming.overheard:
             return self.journal.watching(turn.incoming, turn.deliver)
         return nullcontext(turn.deliver)
 

@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from adapters.messages import Incoming, Reply, Send, Stage
+from adapters.waiter import Waiter
 from agent.errors import UnavailableError
-from bot.store.waiting import Waiter, WaitingStore
+from bot.store.waiting import WaitingStore
 
 log = logging.getLogger(__name__)
 

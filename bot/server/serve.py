@@ -5,7 +5,6 @@ import logging
 import signal
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,11 +15,9 @@ from bot.commands.syntax import MENU
 from bot.server.apologies import apologise
 from bot.server.closing import Closing
 from bot.server.door import Door
-from bot.server.journal import Journal
 from bot.settings.http import HttpOptions
 from bot.settings.model import Settings
-from bot.store.waiting import WaitingStore
-from bot.wiring import Services, open_bot, open_store
+from bot.wiring import Services, open_bot
 
 log = logging.getLogger(__name__)
 
@@ -37,34 +34,24 @@ async def run_server(settings: Settings, *, take_over: bool = False) -> None:
     stop = _stop_on_signal()
     access, in_chat = settings.access, bool(settings.slack or settings.telegram)
     takes_questions = in_chat or bool(settings.http and settings.http.chats)
-    async with open_bot(settings, take_over=take_over) as bot, open_store(settings) as store:
-        book = bot.book
+    async with open_bot(settings, take_over=take_over) as bot:
+        book, door, journal = bot.book, bot.door, bot.door.journal
         await book.adopt_settings()
         if in_chat and not (access.users or access.chats or access.admins or settings.rights):
             log.warning("Nobody may ask yet: message the bot, and add the id that it gives to access.users.")
-        journal = Journal(WaitingStore(store))
-        door = replace(bot.door, journal=journal)
         closing = Closing(door.handle)
         work = [*listeners(settings, closing.handle, journal.saved), book.serve(GRACE_S)]
         if in_chat:
             work.append(journal.keep_recovering(partial(apologise, settings)))
         if settings.http:
             work.append(_listen_to_http(settings.http, door, closing, bot.services))
-        parts = [asyncio.create_task(part) for part in work]
-        writing = asyncio.create_task(journal.keep_writing())
-        stopping = asyncio.create_task(stop.wait())
+        parts = [asyncio.create_task(part) for part in (*work, stop.wait())]
         warming = asyncio.create_task(_warm_up(settings, bot.services, takes_questions))
-        await asyncio.wait([*parts, writing, stopping], return_when=asyncio.FIRST_COMPLETED)
-
+        await asyncio.wait(parts, return_when=asyncio.FIRST_COMPLETED)
         closing.begin(GRACE_S)
-        tasks = [*parts, stopping, warming]
-        for task in tasks:
+        for task in (*parts, warming):
             task.cancel()
-        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
-        writing.cancel()
-        outcomes += await asyncio.gather(writing, return_exceptions=True)
-        await journal.close()
-        for outcome in outcomes:
+        for outcome in await asyncio.gather(*parts, warming, return_exceptions=True):
             if isinstance(outcome, Exception):
                 raise outcome
     log.info("Stopped.")

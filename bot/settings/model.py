@@ -99,6 +99,10 @@ class SlackOptions(Options):
     command: Annotated[str, AfterValidator(_check_command)] = "/ask"
     api_url: HttpUrl = HttpUrl("https://slack.com/api")
 
+    @property
+    def login(self) -> tuple[str, str]:
+        return self.bot_token.get_secret_value(), str(self.api_url)
+
 
 class TelegramOptions(Options):
     token: Annotated[
@@ -109,11 +113,19 @@ class TelegramOptions(Options):
     webhook_host: str = "127.0.0.1"
     webhook_port: int = Field(default=8081, ge=1, le=65535)
 
+    @property
+    def login(self) -> tuple[str, str]:
+        return self.token.get_secret_value(), str(self.api_url)
+
 
 class GotifyOptions(Options):
     url: HttpUrl
     token: Annotated[SecretStr, shaped(r"[!-~]+", "copy an application's token from Gotify's Apps page")]
     priority: int = Field(default=5, ge=0, le=10)
+
+    @property
+    def login(self) -> tuple[str, str]:
+        return self.token.get_secret_value(), str(self.url)
 
 
 class Settings(BaseSettings):

@@ -1,37 +1,36 @@
-"""The manual's SQL for a least-privilege login, fitted to one database."""
+"""SQL for a least-privilege login, fitted to one database."""
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import unquote
 
 from agent.sources.schema import quote
 from bot.setup.survey import Survey
 
-MANUAL = Path(__file__).parents[2] / "docs/security.md"  # the wheel has it in the same place
-
-_SAMPLE_NAMES = re.compile(r"(?<=DATABASE )app\b|(?<=ON )app(?=\.)|(?<=SCHEMA )public\b")
-
 
 def login_sql(url: str, found: Survey) -> str | None:
     """None for SQLite, which has no logins."""
     dialect = found.access.schema.dialect
+    schemas = sorted({quote(table.schema, dialect) for table in found.access.tables.values()})
     if dialect == "sqlite":
         return None
-    opening = "CREATE ROLE" if dialect == "postgres" else "CREATE USER"
-    script = (
-        opening + MANUAL.read_text(encoding="utf-8").partition(f"```sql\n{opening}")[2].partition("```")[0]
-    )
-    general, revoke, _ = script.partition("REVOKE")  # what follows is for a sample table
-    schemas = sorted({table.schema for table in found.access.tables.values()})
-    database = schemas[0] if dialect == "mysql" else _database_in(url)
-    lines = []
-    for line in general.splitlines():
-        for name in schemas if " SCHEMA " in line else [database]:
-            lines.append(quote(name, dialect).join(_SAMPLE_NAMES.split(line)))
-    if revoke:
-        lines = [*lines, *grants] if (grants := list(_column_grants(found))) else lines[:-1]
-    return "\n".join(lines).strip()
+    if dialect == "mysql":
+        return (
+            "CREATE USER rowcall@'%' IDENTIFIED BY 'change-me' WITH MAX_USER_CONNECTIONS 20;\n"
+            f"GRANT SELECT, SHOW VIEW ON {schemas[0]}.* TO rowcall@'%';"
+        )
+    return "\n".join([*_role(quote(_database_in(url)), ", ".join(schemas)), *_column_grants(found)])
+
+
+def _role(database: str, schemas: str) -> Iterator[str]:
+    yield "CREATE ROLE rowcall LOGIN PASSWORD 'change-me' CONNECTION LIMIT 10;"
+    yield "ALTER ROLE rowcall SET default_transaction_read_only = on;"
+    yield "ALTER ROLE rowcall SET temp_file_limit = '1GB';"
+    yield f"GRANT CONNECT ON DATABASE {database} TO rowcall;"
+    yield f"GRANT USAGE ON SCHEMA {schemas} TO rowcall;"
+    yield f"GRANT SELECT ON ALL TABLES IN SCHEMA {schemas} TO rowcall;"
+    yield "-- Tables made later. Add FOR ROLE if another role runs your migrations."
+    yield f"ALTER DEFAULT PRIVILEGES IN SCHEMA {schemas} GRANT SELECT ON TABLES TO rowcall;"
 
 
 def _database_in(url: str) -> str:

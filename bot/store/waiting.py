@@ -1,38 +1,13 @@
-"""Who is waiting for a reply. Never what they asked."""
+"""Who is waiting for a reply."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
-from typing import Self
+from datetime import datetime
 
-from pydantic import BaseModel
 from sqlalchemy import bindparam, delete, select, update
 
-from adapters.messages import Incoming
+from adapters.waiter import Waiter
 from bot.store.database import Database
 from bot.store.tables import waiting
-
-
-class Waiter(BaseModel, frozen=True):
-    key: str
-    since: datetime
-    platform: str
-    chat: str
-    user: str
-    topic: int | None
-    is_press: bool
-    status: str = ""  # the message that shows the wait, if the platform gave its id
-
-    @classmethod
-    def of(cls, key: str, incoming: Incoming) -> Self:
-        return cls(
-            key=key,
-            since=datetime.now(UTC),
-            platform=incoming.platform,
-            chat=incoming.chat,
-            user=incoming.user,
-            topic=incoming.topic,
-            is_press=incoming.card is not None,
-        )
 
 
 class WaitingStore:

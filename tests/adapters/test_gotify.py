@@ -18,7 +18,7 @@ async def gotify():
 
 
 async def send(url):
-    sender = GotifySender({"phone": Application(url, TOKEN, priority=8)})
+    sender = GotifySender({"phone": Application(TOKEN, url, priority=8)})
     try:
         await sender.send(Destination("gotify", "phone"), PAGE)
     finally:

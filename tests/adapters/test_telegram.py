@@ -4,6 +4,7 @@ import socket
 import pytest
 
 from adapters.messages import File, Offer, Reply, Stage
+from adapters.telegram.checks import check_token
 from adapters.telegram.listener import listen_to_telegram
 from adapters.telegram.webhook import Webhook
 from agent.answer import Result
@@ -222,3 +223,10 @@ async def test_a_revoked_token_ends_the_listener(telegram, script):
 async def test_an_unreachable_server(script, closed_port):
     with pytest.raises(RowcallError, match="Can't reach Telegram"):
         await listen_to_telegram(script.handle, **OPTIONS, api_url=f"http://127.0.0.1:{closed_port}")
+
+
+async def test_a_proxy_from_the_environment_is_used(monkeypatch, closed_port):
+    async with FakeTelegram() as fake:  # which answers a request for any address
+        monkeypatch.setenv("http_proxy", fake.url)
+        monkeypatch.setenv("no_proxy", "")
+        assert "@fake_rowcall_bot" in await check_token(fake.token, f"http://127.0.0.1:{closed_port}")

@@ -269,7 +269,11 @@ class FakeSlack:
                 return self._change_message(arguments, delete=method == "chat.delete")
             case "auth.test":
                 identity = {"team": "Fake", "team_id": "T0TEAM", "user_id": "U0BOT", "bot_id": "B0BOT"}
-                return web.json_response({"ok": True, **identity})
+                headers = {"X-OAuth-Scopes": ",".join(self.scopes)}
+                return web.json_response({"ok": True, **identity}, headers=headers)
+            case "conversations.history":
+                joined = arguments["channel"] in self.joined
+                return web.json_response({"ok": True}) if joined else _api_error("not_in_channel")
             case "apps.connections.open":
                 return web.json_response({"ok": True, "url": f"ws{self.url[4:]}/link?ticket=FakeTicket"})
             case "chat.postMessage":

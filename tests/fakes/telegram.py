@@ -196,6 +196,8 @@ class FakeTelegram:
         methods = {
             "getMe": self._get_me,
             "deleteWebhook": self._delete_webhook,
+            "getChat": self._get_chat,
+            "getChatMember": self._get_chat_member,
             "getFile": self._get_file,
             "getUpdates": self._get_updates,
             "sendMessage": self._send_message,
@@ -223,6 +225,22 @@ class FakeTelegram:
 
     async def _get_me(self, _):
         return BOT
+
+    async def _get_chat(self, form):
+        chat, _ = self._admit(form)
+        gifts = "unlimited_gifts limited_gifts unique_gifts premium_subscription gifts_from_channels".split()
+        return {
+            "id": chat,
+            "type": "supergroup",
+            "is_forum": bool(self.groups.get(chat)),
+            "accent_color_id": 0,
+            "max_reaction_count": 1,
+            "accepted_gift_types": dict.fromkeys(gifts, False),
+        }
+
+    async def _get_chat_member(self, form):
+        self._admit(form)
+        return {"status": "member", "user": BOT}
 
     async def _get_file(self, form):
         return {"file_id": form["file_id"], "file_unique_id": "u", "file_path": form["file_id"]}

@@ -82,6 +82,15 @@ async def test_the_login_for_mysql_names_the_database(run, mariadb):
     assert f"GRANT SELECT, SHOW VIEW ON `{url.rpartition('/')[2]}`.* TO rowcall" in said
 
 
+async def test_the_printed_login_is_the_one_in_the_manual(run, postgres):
+    url = postgres.create("CREATE TABLE posts (id int)")
+    _, said = await run("init", "--db", url)
+    script = said[said.index("CREATE ROLE") : said.index("Look over")]
+    lines = script.replace(url.rpartition("/")[2], "app").replace('"', "").strip().splitlines()
+    manual = text_of(Path(__file__).parents[3] / "docs/security.md").splitlines()
+    assert len(lines) > 5 and set(lines) <= set(manual)
+
+
 async def test_the_glossary_guesses_nothing_until_uncommented_and_is_valid_then(run, shop):
     assert (await run("init", "--db", shop))[0] == 0
     assert load_settings().glossary == NO_GLOSSARY and not ENV.exists()
