@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 import sqlglot
@@ -11,7 +10,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope, walk_in_scope
 
 from agent.errors import QueryError
-from agent.sources.catalog import Catalog, Column, Table
+from agent.sources.catalog import Catalog, Column, Table, per_catalog
 
 PARAMETER = re.compile(r":(start|end|now)(\d?)")
 _TEXT = r"""'[^']*'|"[^"]*"|--[^\n]*"""
@@ -166,7 +165,7 @@ def _argument(aggregate: exp.Expr) -> exp.Expr:
     return argument.expressions[0] if isinstance(argument, exp.Distinct) else argument
 
 
-@lru_cache(maxsize=512)
+@per_catalog
 def parse(sql: str, catalog: Catalog) -> Parsed:
     """Shared, so its tree must not be changed."""
     return Parsed(sql, catalog)

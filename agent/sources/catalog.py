@@ -1,11 +1,14 @@
 """What is known of a database: tables, columns, joins and a sample of stored values."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache, wraps
+from typing import Any, Literal, TypeVar
 
 Dialect = Literal["postgres", "sqlite", "mysql"]
+T = TypeVar("T")
+_QUERIES_REMEMBERED = 128
 
 
 class Kind(StrEnum):
@@ -76,6 +79,7 @@ class Catalog:
     version: str  # changes with the schema, and is the same in every process
     tables: dict[str, Table]
     joins: tuple[Join, ...] = ()
+    remembered: dict[object, Any] = field(default_factory=dict, repr=False)  # see `per_catalog`
 
     def find(self, name: str, schema: str = "") -> Table | None:
         """The table that a query means by this name: the exact spelling, or else any letter case."""
@@ -100,3 +104,16 @@ class Catalog:
     @cached_property
     def _by_folded_name(self) -> dict[tuple[str, str], Table]:
         return {(schema.lower(), name.lower()): table for (schema, name), table in self._by_name.items()}
+
+
+def per_catalog(work: Callable[[str, Catalog], T]) -> Callable[[str, Catalog], T]:
+    """Remember the latest results. A plain `lru_cache` would keep each old catalog alive, samples and all."""
+
+    @wraps(work)
+    def remembering(sql: str, catalog: Catalog) -> T:
+        if work not in catalog.remembered:
+            catalog.remembered[work] = lru_cache(_QUERIES_REMEMBERED)(work)
+        result: T = catalog.remembered[work](sql, catalog)
+        return result
+
+    return remembering

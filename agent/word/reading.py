@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
 
 from sqlglot import exp
 
@@ -11,7 +10,7 @@ from agent.plan.parsed import Parsed, conjuncts, parameter, parse, unmark
 from agent.plan.plan import Plan
 from agent.read import conventions
 from agent.read.words import is_past, singular
-from agent.sources.catalog import Catalog, Column, Kind
+from agent.sources.catalog import Catalog, Column, Kind, per_catalog
 from agent.word.periods import is_unfinished, period_text, zone_text
 
 _FUNCTIONS = {exp.Sum: "total", exp.Avg: "average", exp.Min: "lowest", exp.Max: "highest"}
@@ -81,7 +80,7 @@ def _counted(count: exp.Expr, parsed: Parsed) -> str:
     return finest[0] if len(finest) == 1 and len(keys) == len(tables) else "rows"
 
 
-@lru_cache(maxsize=512)
+@per_catalog
 def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
     parsed = parse(sql, catalog)
     tree = parsed.tree

@@ -1,10 +1,12 @@
 """Whole questions on every source, asked in Berlin. The answers are worked out from the rows here."""
 
+import gc
+import weakref
 from datetime import datetime
 
 from agent.answer import Route, Status
-from agent.question import Question
-from tests.agent.market import BERLIN, agent_on, cells
+from agent.question import Question, Rights
+from tests.agent.market import BERLIN, agent_on, cells, sqlite_file
 
 # In UTC. Berlin's clocks went forward at 01:00 on Sunday 29 March.
 SCRIPT = r"""
@@ -42,3 +44,15 @@ async def test_a_missing_value_is_not_the_lowest(create):
     assert [row[answer.result.columns.index("minutes")] for row in cells(answer)] == [10, 30]
     assert "bottom 2 by minutes" in answer.reading
     assert "NULL" not in answer.reading
+
+
+async def test_an_old_catalog_is_let_go(tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.sources.source.CHECK_EVERY_S", 0)
+    monkeypatch.setattr("agent.sources.source.CHECK_PATIENCE_S", 30)
+    async with agent_on(sqlite_file(tmp_path)) as agent:
+        assert (await agent.answer(Question("orders today"))).result.rows
+        old = weakref.ref((await agent.catalogs(Rights()))["db1"])
+        sqlite_file(tmp_path, "CREATE TABLE notes (id integer)")
+        assert (await agent.answer(Question("how many notes"))).result.rows
+        gc.collect()
+        assert old() is None
