@@ -20,7 +20,7 @@ from agent.explore.explorer import explore
 from agent.explore.options import ExploreOptions
 from agent.explore.why import asks_why, readings_of
 from agent.plan.direct.route import direct_plans
-from agent.plan.follow_up import leans_on_context, write_out
+from agent.plan.follow_up import leans_on_context, may_be_whole, write_out
 from agent.plan.model.calls import Calls
 from agent.plan.model.intent import Intent, intent
 from agent.plan.model.schema import relevance
@@ -64,21 +64,14 @@ class Pipeline:
     request: str = ""  # the standalone question, once it is known
 
     async def answer(self, said: str) -> Answer:
-        readings = self._read_asked(said)
+        readings = self._read(said)
         first = next(iter(readings.values()))
         if doubt := unclear_date(first):
             return doubt
-        asked = [turn for turn in self.history if not turn.is_small_talk]
-        earlier = self._read(asked[-1].request or asked[-1].said) if asked else {}
-        standalone = not earlier or not all(leans_on_context(readings[db], earlier[db]) for db in readings)
-        # What was saved is a whole question, however it is worded.
-        standalone = standalone or any([await saved_plan(reading, db) for db, reading in readings.items()])
-        if not standalone:
-            written = (write_out(readings[db], earlier[db]) for db in readings if asked[-1].request)
-            whole = next(filter(None, written), None)
-            if whole and (answer := await self._without_a_model(self._read_asked(whole))):
-                return answer
-        elif answer := await self._without_a_model(readings):
+        last = next((turn for turn in reversed(self.history) if not turn.is_small_talk), None)
+        standalone = not last or await self._stands_alone(readings, last.request or last.said)
+        following = self._follow_up(readings, last) if last and not standalone else None
+        if answer := await (following or self._without_a_model(readings)):
             return answer
         self.request = said if first.links and standalone else ""
         if self.calls is None:
@@ -94,15 +87,26 @@ class Pipeline:
             raise RefusedError("Digging deeper is off: it takes a model, and [explore] in the settings.")
         if self.unread:
             return self._source_is_down()
-        readings = self._read_asked(question)
+        readings = self._read(question)
         database = max(readings, key=lambda database: sum(relevance(readings[database]).values()))
         return await explore(readings[database], database, self.calls, self.exploring, deeper=True)
 
-    def _read(self, text: str) -> Readings:
-        return {database: database.read(text) for database in self.databases}
+    async def _stands_alone(self, readings: Readings, previous: str) -> bool:
+        """What was saved is a whole question, however it is worded."""
+        if not all(leans_on_context(reading, previous) for reading in readings.values()):
+            return True
+        return any([await saved_plan(reading, database) for database, reading in readings.items()])
 
-    def _read_asked(self, text: str) -> Readings:
-        readings = self._read(text)
+    async def _follow_up(self, readings: Readings, last: Turn) -> Answer | None:
+        written = (write_out(readings[db], db.read(last.request)) for db in readings if last.request)
+        if whole := next(filter(None, written), None):
+            return await self._without_a_model(self._read(whole))
+        if all(may_be_whole(reading, last.request or last.said) for reading in readings.values()):
+            return await self._without_a_model(readings)
+        return None
+
+    def _read(self, text: str) -> Readings:
+        readings = {database: database.read(text) for database in self.databases}
         for reading in readings.values():
             try:
                 refuse_hidden(reading, self.hidden_terms)
@@ -188,7 +192,7 @@ class Pipeline:
         own_words = readings[database]
         if standalone:  # a rewrite could only lose something
             return await self._write(own_words, database, calls)
-        rewrite = self._read_asked(wanted.text)[database]
+        rewrite = self._read(wanted.text)[database]
         earlier = [database.read(turn.request) for turn in self.history]
         if lost := lost_in_rewrite(own_words, rewrite, earlier):
             return Answer(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 from agent.sources.catalog import Dialect
 from agent.sources.schema import fold
@@ -53,31 +54,28 @@ _NUMBER = rf"(?P<number>(?>0[xX][0-9a-fA-F]+|{_DECIMAL})(?![{_LETTER}$]))"
 # Two strings with a line break between them are one, and the second keeps the first one's escapes.
 _CONTINUATION = r"'(?:[ \t\f]|--[^\n\r]*+)*+[\n\r](?:[ \t\n\r\f]|--[^\n\r]*+)*+'"
 _PATTERNS = {
-    "postgres": re.compile(
+    "postgres": (
         rf"""(?P<space>[ \t\n\r\f]+) | (?P<comment>--[^\n\r]*) | (?P<nested>/\*)
         | (?P<escaped>[eE]'(?:[^'\\]|\\.|''|{_CONTINUATION})*+')
         | (?P<unended>[eE]') | (?:[uU]&|[bBxXnN])?(?P<string>'(?:[^']|'')*+')
         | (?P<dollars>(?P<tag>\$(?:[{_LETTER}][{_LETTER}0-9]*)?\$).*?(?P=tag))
         | [uU]&(?P<unicode>"(?:[^"]|"")++") | (?P<name>"(?:[^"]|"")++") | {_WORD} | {_NUMBER}
-        | (?P<operator>(?:(?!--|/\*)[-+*/<>=~!@\#%^&|`?]){{1,64}}) | (?P<symbol>::|[()\[\],;:.])""",
-        re.VERBOSE | re.DOTALL,
+        | (?P<operator>(?:(?!--|/\*)[-+*/<>=~!@\#%^&|`?]){{1,64}}) | (?P<symbol>::|[()\[\],;:.])"""
     ),
-    "sqlite": re.compile(
+    "sqlite": (
         rf"""(?P<space>[ \t\n\r\f\ufeff]+) | (?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))
         | [xX]?(?P<string>'(?:[^']|'')*+') | (?P<name>"(?:[^"]|"")*+"|`(?:[^`]|``)*+`|\[[^\]]*+\])
-        | {_WORD} | {_NUMBER} | (?P<symbol>[-+*/<>=~!%&|(),;.])""",
-        re.VERBOSE | re.DOTALL,
+        | {_WORD} | {_NUMBER} | (?P<symbol>[-+*/<>=~!%&|(),;.])"""
     ),
     # A name may start with a digit, and a dot changes how the word beside it is read, so both are kept plain.
-    "mysql": re.compile(
+    "mysql": (
         rf"""(?P<space>[ \t\n\r\f\v]+)
         | (?P<comment>(?:\#|--(?=[\x00-\x20\x7f]|\Z))[^\n]*|/\*(?:(?!/\*).)*?\*/) | (?P<unended>/\*)
         | (?P<string>'(?:[^'\\]|\\.|'')*+'|"(?:[^"\\]|\\.|"")*+") | (?P<name>`(?:[^`]|``)*+`)
         | (?P<symbol>(?<=[{_LETTER}0-9$`])\.(?=[{_LETTER}`*])|:=|[-+*/<>=~!%&|^(),;@])
         | (?P<qualifier>[{_LETTER}][{_LETTER}0-9$]*+)(?=\.[{_LETTER}]) | {_WORD}
         | (?P<number>(?<![{_LETTER}0-9$`.])
-            (?>0x[0-9a-fA-F]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![{_LETTER}$.]))""",
-        re.VERBOSE | re.DOTALL,
+            (?>0x[0-9a-fA-F]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![{_LETTER}$.]))"""
     ),
 }
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
@@ -85,11 +83,17 @@ _UNICODE_ESCAPE = re.compile(r"\\(?:\\|([0-9a-fA-F]{4})|\+(0[0-9a-fA-F]{5}))")
 _TYPES = {"comment": Type.COMMENT, "number": Type.NUMBER, "symbol": Type.SYMBOL, "unended": Type.INVALID}
 
 
+@cache
+def _pattern(dialect: Dialect) -> re.Pattern[str]:
+    """On first use, since each takes 20 ms."""
+    return re.compile(_PATTERNS[dialect], re.VERBOSE | re.DOTALL)
+
+
 def scan(sql: str, dialect: Dialect) -> Iterator[Token]:
     """Every token but white space. Names and plain strings come without their quotes."""
-    position = 0
+    pattern, position = _pattern(dialect), 0
     while position < len(sql):
-        match = _PATTERNS[dialect].match(sql, position)
+        match = pattern.match(sql, position)
         token = _token(match) if match else Token(Type.INVALID, sql[position], position, position + 1)
         position = token.end
         if not match or match.lastgroup != "space":

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from agent.read.cues import GLUE, RANKS, Cue
-from agent.read.reading import Reading, Span
+from agent.read.reading import Reading, Span, read
 from agent.read.senses import Meaning
 
 _OPENERS = (
@@ -28,24 +28,46 @@ _SKIPPED = {"about", "how", "same", "instead", "again", "many"}
 _GROUPINGS = (Cue.BY, Cue.EACH, Cue.GRAIN)
 
 
-def leans_on_context(reading: Reading, previous: Reading) -> bool:
+def leans_on_context(reading: Reading, previous: str) -> bool:
     """Whether a question in mid-conversation may mean something else there than it would alone."""
-    tables = [span for span in reading.links if _means(span, Meaning.TABLE, Meaning.MEASURE)]
-    words = [token.word for token in reading.tokens if token.word.isalnum()]
-    if not tables or reading.text.lower().startswith(_OPENERS) or reading.has(Cue.THOSE):
-        return True
-    if _POINTERS.intersection(words) or (
-        words[-1] == "there" and words[-2] not in ("are", "is", "were", "was")
-    ):
-        return True
-    before = {span.start - 1: reading.tokens[span.start - 1].word for span in tables if span.start}
-    if {"that", "this"}.intersection(before.values()) or words[-1] in ("that", "this"):
-        return True
-    if any(span.cue is Cue.THEIR and span.start < tables[0].start for span in reading.gist):
-        return True
-    # After "orders from Oslo", "the orders" may be those. Not so if it narrows them down by itself.
-    definite = {"the", "each"}.intersection(before.values())
-    return bool(definite) and _is_narrowed(previous) and not _is_narrowed(reading)
+    subjects = _subjects(reading)
+    before = {reading.tokens[span.start - 1].word for span in subjects if span.start}
+    # After "orders from Oslo", "the orders" may be those.
+    is_definite = not before.isdisjoint(("the", "each"))
+    return not subjects or _points_back(reading) or (is_definite and _may_inherit(reading, previous))
+
+
+def may_be_whole(reading: Reading, previous: str) -> bool:
+    """As "price of the oak tray" is, though it names no table. A direct reading of it settles that."""
+    return not _points_back(reading) and not _may_inherit(reading, previous)
+
+
+def _subjects(reading: Reading) -> list[Span]:
+    return [
+        span
+        for span in reading.links
+        if _means(span, Meaning.TABLE, Meaning.MEASURE) or any(s.term == "revenue" for s in span.best())
+    ]
+
+
+def _points_back(reading: Reading) -> bool:
+    subjects = _subjects(reading)
+    *_, next_to_last, last = words = ["", "", *(t.word for t in reading.tokens if t.word.isalnum())]
+    before = {reading.tokens[span.start - 1].word for span in subjects if span.start}
+    first = subjects[0].start if subjects else len(reading.tokens)
+    return (
+        reading.text.lower().startswith(_OPENERS)
+        or reading.has(Cue.THOSE)
+        or not _POINTERS.isdisjoint(words)
+        or (last == "there" and next_to_last not in ("are", "is", "were", "was"))
+        or not {"that", "this"}.isdisjoint((*before, last))
+        or any(span.cue is Cue.THEIR and span.start < first for span in reading.gist)
+    )
+
+
+def _may_inherit(reading: Reading, previous: str) -> bool:
+    """The conditions of the question before, having none of its own."""
+    return not _is_narrowed(reading) and _is_narrowed(read(previous, reading.lexicon, reading.now))
 
 
 def _is_narrowed(reading: Reading) -> bool:

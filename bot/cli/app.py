@@ -1,6 +1,7 @@
 """The command line. Each command imports its own body, so that none pays for another's libraries."""
 
 import asyncio
+import gc
 import json
 import logging
 import sys
@@ -257,6 +258,7 @@ def send(name: str, config: Config = None) -> None:
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # not all are UTF-8
+    gc.set_threshold(10_000)  # at the usual 700, a large catalog is gone over again and again as it is built
     start_logging()
     try:
         app()

@@ -143,6 +143,22 @@ async def test_follow_ups_are_written_out_by_code(market_file):
     assert stranger.status is Status.UNSURE
 
 
+@pytest.mark.parametrize(
+    ("before", "question", "rows"),
+    [
+        ("how many reviews", "highest price", [(20.0,)]),
+        ("revenue yesterday", "total revenue", [(70.5,)]),
+        ("orders this week", "how much did we make yesterday", [(20.0,)]),
+        ("orders this week", "price of the tin mug", [(5.0,)]),
+        ("kitchen products", "highest price", []),  # of those, or of all?
+    ],
+)
+async def test_a_whole_question_needs_no_model_in_mid_conversation(market_file, before, question, rows):
+    async with agent_on(market_file) as agent:
+        await agent.answer(Question(before, conversation="c"))
+        assert cells(await agent.answer(Question(question, conversation="c"))) == rows
+
+
 async def test_a_name_that_two_tables_hold_is_of_the_owner(tmp_path):
     sql = """CREATE TABLE bands (id integer PRIMARY KEY, name text);
     INSERT INTO bands VALUES (1, 'Slow Tide');
