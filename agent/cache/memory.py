@@ -18,7 +18,7 @@ class _Entry(NamedTuple):
 class MemoryCache:
     """Past `max_bytes`, what has gone unused the longest is dropped."""
 
-    def __init__(self, max_bytes: int = 32_000_000, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, max_bytes: int = 16_000_000, clock: Callable[[], float] = time.time) -> None:
         self._max_bytes = max_bytes
         self._clock = clock  # the wall clock, since the monotonic one stops while a laptop sleeps
         self._entries: OrderedDict[str, _Entry] = OrderedDict()

@@ -67,16 +67,16 @@ def _points_back(reading: Reading) -> bool:
 
 def _may_inherit(reading: Reading, previous: str) -> bool:
     """The conditions of the question before, having none of its own."""
-    return not _is_narrowed(reading) and _is_narrowed(read(previous, reading.lexicon, reading.now))
+    if _is_narrowed(reading):
+        return False
+    earlier = read(previous, reading.lexicon, reading.now)
+    return _is_narrowed(earlier) or earlier.has(*RANKS)
 
 
 def _is_narrowed(reading: Reading) -> bool:
     return (
         any(
-            span.window
-            or span.number is not None
-            or span.cue in RANKS
-            or _means(span, Meaning.VALUE, Meaning.FILTER)
+            span.window or span.number is not None or _means(span, Meaning.VALUE, Meaning.FILTER)
             for span in reading.gist
         )
         or reading.has(Cue.NOT, Cue.HAVE)

@@ -43,6 +43,7 @@ class Lexicon:
         self.described: dict[str, set[str]] = defaultdict(set)  # by stem, the tables that use it anywhere
         self.recent: dict[tuple[object, ...], Meanings] = {}  # what `read` has lately looked up
         self._phrases: dict[str, dict[Sense, float]] = defaultdict(dict)
+        self._costed: dict[str, list[Sense]] = {}  # of the phrases that have been asked for
         self._spellings = {*CUE_WORDS, *TIME_SPELLINGS}
         for table in catalog.tables.values():
             self._add_table(table)
@@ -112,7 +113,9 @@ class Lexicon:
         return sense.meaning is Meaning.TABLE and bool(stems(table.comment) & stems("staff agents employees"))
 
     def _literal(self, phrase: str) -> list[Sense]:
-        return [sense.costing(cost) for sense, cost in self._phrases.get(phrase, {}).items()]
+        if phrase in self._phrases and phrase not in self._costed:
+            self._costed[phrase] = [sense.costing(cost) for sense, cost in self._phrases[phrase].items()]
+        return list(self._costed.get(phrase, ()))
 
     def _synonyms(self, words: Sequence[str]) -> dict[str, float]:
         """The whole phrase in other words, or one word of it."""
@@ -126,6 +129,7 @@ class Lexicon:
     def _add(self, words: Sequence[str], sense: Sense, cost: float, is_word: bool = True) -> None:
         self._spellings.update(words if is_word else ())
         for phrase in _phrases_of(tuple(words)):
+            self._costed.pop(phrase, None)
             senses = self._phrases[phrase]
             if cost < senses.setdefault(sense, cost):
                 senses[sense] = cost

@@ -67,11 +67,12 @@ def country_spellings() -> dict[str, set[str]]:
 
 
 def is_english(word: str) -> bool:
-    return word in _dictionary()
+    return f" {word} " in _dictionary()
 
 
 @cache
-def _dictionary() -> frozenset[str]:
+def _dictionary() -> str:
+    """As one text, which takes a tenth of the memory of a set."""
     from spellchecker import SpellChecker  # a tenth of a second, so only once a typo is suspected
 
-    return frozenset(SpellChecker().word_frequency.dictionary)
+    return f" {' '.join(SpellChecker().word_frequency.dictionary)} "

@@ -61,7 +61,7 @@ async def features(data: Data) -> Figures:
                 )
                 yield f"{size}, {door}, why", await _repeated(_why, doors, door)
                 if door in doors.chats:
-                    yield f"{size}, {door}, chart", await _repeated(_chart, doors, door)
+                    yield f"{size}, {door}, chart", await _repeated(ask_for_a_chart, doors, door)
                     yield f"{size}, {door}, CSV", await _csv(doors, door)
 
 
@@ -77,7 +77,7 @@ async def _why(doors: Doors, door: str, chat: int) -> None:
     assert "fell" in reply, reply
 
 
-async def _chart(doors: Doors, door: str, chat: int) -> None:
+async def ask_for_a_chart(doors: Doors, door: str, chat: int) -> None:
     await _file(_tell(doors, door, chat, f"orders by day in the last {10 + chat % 5} days"), PNG)
 
 

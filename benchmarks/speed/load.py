@@ -2,7 +2,7 @@
 
 import asyncio
 
-from benchmarks.speed.answers import KINDS, NO_RATE_LIMIT, cache_a_plan
+from benchmarks.speed.answers import KINDS, NO_RATE_LIMIT, ask_for_a_chart, cache_a_plan
 from benchmarks.speed.data import Data
 from benchmarks.speed.doors import CHATS, Ask, serve
 from benchmarks.speed.figures import Figures, spread, timed_ms
@@ -57,3 +57,5 @@ async def memory(data: Data) -> Figures:
         for step in range(1, STEPS + 1):
             await _from_every_chat(list(doors.all.values()), QUESTIONS // STEPS // CHATS, at_once=40)
             yield f"after {step * QUESTIONS // STEPS:,} questions", f"{doors.server.megabytes():.0f} MB"
+        await ask_for_a_chart(doors, "Slack", 0)
+        yield "after a chart", f"{doors.server.megabytes():.0f} MB"

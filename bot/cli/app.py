@@ -258,7 +258,8 @@ def send(name: str, config: Config = None) -> None:
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # not all are UTF-8
-    gc.set_threshold(10_000)  # at the usual 700, a large catalog is gone over again and again as it is built
+    # At the usual 700, a large catalog is gone over again and again as it is built.
+    gc.set_threshold(10_000, 3, 3)
     start_logging()
     try:
         app()

@@ -1,6 +1,7 @@
 """The body of `rowcall serve`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
@@ -45,6 +46,7 @@ async def run_server(settings: Settings, *, take_over: bool = False) -> None:
             work.append(journal.keep_recovering(partial(apologise, settings)))
         if settings.http:
             work.append(_listen_to_http(settings.http, door, closing, bot.services))
+        gc.freeze()  # or so many lasting objects would put off every full collection
         parts = [asyncio.create_task(part) for part in (*work, stop.wait())]
         warming = asyncio.create_task(_warm_up(settings, bot.services, takes_questions))
         await asyncio.wait(parts, return_when=asyncio.FIRST_COMPLETED)
