@@ -190,7 +190,7 @@ class Agent:
         databases = await self._databases.all(rights)
         if unread := self._databases.unread(databases):
             raise UnavailableError(f'"{phrase}" may be about {" or ".join(unread)}, which I can\'t reach.')
-        return metric_plan(phrase, databases, self._databases.hidden_terms(databases), over_period)
+        return await metric_plan(phrase, databases, self._databases.hidden_terms(databases), over_period)
 
     async def fits_any_period(self, plan: Plan, rights: Rights) -> bool:
         """False if the dates or the length of its question's period are built into it."""

@@ -11,9 +11,9 @@ from agent.cache.conversations import Turn
 from agent.cache.plans import Plans, wording
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
+from agent.check.review import objection_to_direct
 from agent.check.rewrite import lost_in_rewrite
 from agent.check.terms import refuse_hidden
-from agent.check.values import not_stored
 from agent.errors import QueryError, RefusedError, UnavailableError
 from agent.explore.change import explain_change
 from agent.explore.explorer import explore
@@ -25,7 +25,6 @@ from agent.plan.model.calls import Calls
 from agent.plan.model.intent import Intent, intent
 from agent.plan.model.schema import relevance
 from agent.plan.model.writer import Writer
-from agent.plan.parsed import parse
 from agent.plan.plan import Plan
 from agent.plan.saved import broken, saved_plan
 from agent.read.cues import Cue
@@ -156,8 +155,8 @@ class Pipeline:
         return choices
 
     async def _run_direct(self, plan: Plan, database: Database, reading: Reading) -> Answer:
-        if missing := await not_stored(parse(plan.sql, database.catalog), database):
-            return Answer(Status.DECLINED, " ".join(missing), Route.DIRECT)
+        if objection := await objection_to_direct(plan, database):
+            return objection
         notes = [f'"{typed}" read as "{word}"' for typed, word in reading.corrections.items()]
         return await self._run(plan, database, Route.DIRECT, notes)
 

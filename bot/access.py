@@ -95,17 +95,13 @@ def how_to_be_allowed(incoming: Incoming) -> str:
 
 
 async def idle_patterns(settings: Settings, agent: Agent) -> list[str]:
-    """Each of `hide_columns` that hides nothing, as a mistyped one would, or that hides too much."""
+    """Each of `hide_columns` that hides nothing, as a mistyped one would."""
     idle = []
     for name, options in settings.rights.items():
         unhidden = replace(_as_rights(options), hidden_columns=())
         for pattern in options.hide_columns:
             before = await agent.catalogs(unhidden)
-            try:
-                after = await agent.catalogs(replace(unhidden, hidden_columns=(pattern,)))
-            except RefusedError as error:
-                idle.append(f"The chats of rights.{name} get no answers. {error}")
-                continue
+            after = await agent.catalogs(replace(unhidden, hidden_columns=(pattern,)))
             if _count_columns(before.values()) == _count_columns(after.values()):
                 idle.append(f'"{pattern}" in rights.{name}.hide_columns hides nothing: check its spelling.')
     return idle

@@ -198,8 +198,8 @@ def make_reporter(settings: Settings, services: Services) -> "Reporter":
     written = settings.glossary.model_dump_json() + repr(sorted(settings.sources))
 
     async def vocabulary() -> str:
-        terms = (await services.taught.glossary()).model_dump_json(exclude={"examples"})
-        return sha256((written + terms).encode()).hexdigest()
+        taught = (await services.taught.glossary()).model_dump_json()
+        return sha256((written + taught).encode()).hexdigest()
 
     return Reporter(services.agent_in, list(settings.sources), vocabulary)
 

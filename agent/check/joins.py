@@ -18,7 +18,7 @@ async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[s
     found = []
     for scope in parsed.scopes:
         if isinstance(scope.expression, exp.Select):
-            pairs = list(_equalities(scope, parsed))
+            pairs = [*_equalities(scope, parsed), *_by_name(scope, parsed)]
             found += [*_off_the_keys(pairs, parsed), *_unjoined(scope, parsed)]
             found += idle(scope, pairs, parsed, reading)
             found += await inflated(scope, pairs, parsed, reading, database)
@@ -32,6 +32,19 @@ def _equalities(scope: Scope, parsed: Parsed) -> Iterator[tuple[Side, Side]]:
             other = query.unnest().selects[0].unalias()
         if other and (left := parsed.origin(node.this)) and (right := parsed.origin(other)):
             yield left, right
+
+
+def _by_name(scope: Scope, parsed: Parsed) -> Iterator[tuple[Side, Side]]:
+    """What USING and NATURAL JOIN compare."""
+    tables = [(alias, table) for alias, s in parsed.sources(scope).items() if (table := parsed.table(s))]
+    joins = {join.this.alias_or_name.lower(): join for join in scope.expression.args.get("joins", ())}
+    for index, (alias, table) in enumerate(tables):
+        join = joins.get(alias, exp.Join())
+        named = table.columns if join.method == "NATURAL" else join.args.get("using") or ()
+        for own in filter(None, (table.column(one.name) for one in named)):
+            earlier = ((a, column) for a, other in tables[:index] if (column := other.column(own.name)))
+            if left := next(earlier, None):
+                yield left, (alias, own)
 
 
 def _targets(column: Column, parsed: Parsed) -> set[tuple[str, str]]:

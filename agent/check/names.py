@@ -6,6 +6,7 @@ import sqlglot
 from sqlglot import exp
 
 from agent.plan.parsed import Parsed
+from agent.read import conventions
 from agent.read.cues import CUE_WORDS
 from agent.read.reading import Reading, Span
 from agent.read.senses import PARTIAL, Meaning, Sense
@@ -55,3 +56,11 @@ def _against_definition(term: Sense, parsed: Parsed) -> Iterator[str]:
     ]
     if any(node.name.lower() not in written for node in needed):
         yield f'It does not follow the glossary, where "{term.term}" is {term.sql}.'
+
+
+def hidden_deletions(parsed: Parsed) -> list[str]:
+    return [
+        f"It would count deleted rows, since {table.key}.{name} is hidden here."
+        for table in parsed.tables
+        for name in filter(conventions.names_deletion, table.hidden)
+    ]

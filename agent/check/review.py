@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from agent.answer import Answer, Route, Status
 from agent.check import arithmetic, joins, names, shape, values, windows
 from agent.plan.parsed import Parsed, parse
+from agent.plan.plan import Plan
 from agent.read.reading import Reading, opening
 from agent.run.database import Database
+from agent.word.answers import withheld
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,8 @@ async def review(sql: str, reading: Reading, database: Database) -> Review:
         *_omissions(parsed, opening(reading)),
         *values.invented(parsed, reading),
         *names.against_glossary(parsed, reading),
-        *arithmetic.faults(parsed),
-        *await joins.faults(parsed, reading, database),
         *await windows.faults(parsed, reading, database),
-        *await values.not_stored(parsed, database),
-        *await arithmetic.not_in_over_nulls(parsed, database),
+        *await unsound(parsed, reading, database),
     ]
     qualms = [
         *_omissions(parsed, reading),
@@ -39,6 +39,27 @@ async def review(sql: str, reading: Reading, database: Database) -> Review:
     return Review(
         list(dict.fromkeys(faults)), [qualm for qualm in dict.fromkeys(qualms) if qualm not in faults]
     )
+
+
+async def unsound(parsed: Parsed, reading: Reading, database: Database) -> list[str]:
+    """What is wrong with it, whichever question it is meant to answer."""
+    return [
+        *names.hidden_deletions(parsed),
+        *arithmetic.faults(parsed),
+        *await joins.faults(parsed, reading, database),
+        *await values.not_stored(parsed, database),
+        *await arithmetic.not_in_over_nulls(parsed, database),
+    ]
+
+
+async def objection_to_direct(plan: Plan, database: Database) -> Answer | None:
+    """Code's own query says what was asked, but the data may still not bear it."""
+    parsed = parse(plan.sql, database.catalog)
+    if missing := await values.not_stored(parsed, database):
+        return Answer(Status.DECLINED, " ".join(missing), Route.DIRECT)
+    if doubts := names.hidden_deletions(parsed):
+        return withheld(doubts, plan, database, Route.DIRECT)
+    return None
 
 
 def _omissions(parsed: Parsed, reading: Reading) -> list[str]:

@@ -59,7 +59,9 @@ async def faults(parsed: Parsed, reading: Reading, database: Database) -> list[s
         columns = [c for c, tests in filters if await _keeps(window, c, tests, evaluated, database)]
         if not columns:
             fault = "It covers another period than" if filters else "It leaves out"
-            found.append(f'{fault} "{window.phrase}", which is {period_text(window, reading.now)}.')
+            period = period_text(window, reading.now)
+            meaning = f", which is {period}" * (period.lower() != window.phrase.lower())
+            found.append(f'{fault} "{window.phrase}"{meaning}.')
         elif len(asked) == 1:
             found += _wrong_column(columns, reading, parsed)
     return found

@@ -6,14 +6,13 @@ from math import sqrt
 from statistics import NormalDist
 
 from agent.answer import Answer, Result, Route, Status
-from agent.check.values import not_stored
+from agent.check.review import objection_to_direct
 from agent.errors import QueryError, RefusedError
 from agent.explore.groups import MOST_VALUES, Grouping, groupings
 from agent.explore.why import Why, readings_of, with_period_before
 from agent.plan.direct.candidates import Candidate, candidates
 from agent.plan.direct.compile import compile_query
 from agent.plan.direct.query import Aggregate, Defined, During, Query
-from agent.plan.parsed import parse
 from agent.plan.plan import Plan
 from agent.read.times import floor
 from agent.read.window import Window
@@ -86,8 +85,9 @@ async def _explain(why: Why, candidate: Candidate, database: Database) -> Answer
     if not (windows := with_period_before(candidate.windows[0], until)):
         return None
     alone = compile_query(query, database.catalog, database.zones)
-    if missing := await not_stored(parse(alone, database.catalog), database):
-        return Answer(Status.DECLINED, " ".join(missing), Route.DIRECT)
+    plan = Plan(source=database.source.name, sql=alone, request=why.metric, windows=windows[:1])
+    if objection := await objection_to_direct(plan, database):
+        return objection
     both = replace(
         query,
         where=tuple(test for test in query.where if test != during),

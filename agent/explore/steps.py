@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from agent.answer import Result
-from agent.check import arithmetic, joins, values
+from agent.check.review import unsound
 from agent.errors import QueryError
 from agent.models.messages import as_lines
 from agent.plan.mend import mend
@@ -69,13 +69,7 @@ class Steps:
         bound = database.bind(plan)
         await database.source.guard(bound, database.rights)
         parsed = parse(sql, database.catalog)
-        faults = [
-            *["It reads no table."] * (not parsed.tables),
-            *arithmetic.faults(parsed),
-            *await joins.faults(parsed, self.reading, database),
-            *await values.not_stored(parsed, database),
-            *await arithmetic.not_in_over_nulls(parsed, database),
-        ]
+        faults = await unsound(parsed, self.reading, database) if parsed.tables else ["It reads no table."]
         if faults:
             raise QueryError(" ".join(faults))
         result = await database.run(bound, MOST_ROWS)

@@ -82,7 +82,7 @@ class Access:
             return table
         columns = tuple(column for column in table.columns if column.name not in unseen)
         key = table.primary_key if unseen.isdisjoint(table.primary_key) else ()
-        return replace(table, columns=columns, primary_key=key)
+        return replace(table, columns=columns, primary_key=key, hidden=tuple(sorted(unseen)))
 
     def _danger(self, relation: Relation) -> str | None:
         if relation.is_opaque:

@@ -159,10 +159,15 @@ def labels(table: Table) -> tuple[Column, ...]:
     )
 
 
+def names_deletion(name: str) -> bool:
+    words = stems(name) - TIME_WORDS - {"is"}
+    return bool(words) and words <= _DELETION
+
+
 def deletion_mark(table: Table) -> Column | None:
     for column in table.columns:
         marks = column.kind is Kind.BOOLEAN or (column.kind is Kind.TIME and column.nullable)
-        if marks and (words := stems(column.name) - TIME_WORDS - {"is"}) and words <= _DELETION:
+        if marks and names_deletion(column.name):
             return column
     return None
 

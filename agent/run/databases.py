@@ -12,7 +12,6 @@ from agent.cache.shared_work import SharedWork
 from agent.check.terms import visible_terms
 from agent.errors import RefusedError, UnavailableError
 from agent.question import Rights
-from agent.read.conventions import deletion_mark
 from agent.read.glossary import NO_GLOSSARY, Glossary
 from agent.read.lexicon import Lexicon
 from agent.run.clocks import Zones
@@ -120,16 +119,4 @@ class Databases:
 
 
 async def _lexicon(source: Source, rights: Rights, catalog: Catalog, glossary: Glossary) -> Lexicon:
-    if rights.hidden_columns:
-        _require_deletion_marks(catalog, await source.catalog(Rights()))
     return await asyncio.to_thread(Lexicon, catalog, await visible_terms(glossary, source, catalog, rights))
-
-
-def _require_deletion_marks(seen: Catalog, whole: Catalog) -> None:
-    for key, table in seen.tables.items():
-        mark = deletion_mark(whole.tables.get(key, table))
-        if mark and not table.column(mark.name):
-            raise RefusedError(
-                f"{key}.{mark.name} is hidden from this chat, so deleted rows would be counted:"
-                " take it out of the chat's hide_columns, or leave the table out of its tables."
-            )

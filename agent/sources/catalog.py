@@ -55,6 +55,7 @@ class Table:
     rows: int = 0  # an estimate
     comment: str = ""
     is_view: bool = False
+    hidden: tuple[str, ...] = ()  # the names of the columns that are left out; never for a prompt
 
     def column(self, name: str) -> Column | None:
         """The exact spelling if there is one, or else any letter case."""

@@ -28,9 +28,13 @@ def sqlite_file(folder, sql=MARKET, name="market"):
 
 
 @asynccontextmanager
-async def agent_on(*urls, ollama=None, glossary=None, cache=None, now=NOW, limits=None, **model_options):
+async def agent_on(
+    *urls, ollama=None, glossary=None, cache=None, now=NOW, limits=None, hide_columns=(), **model_options
+):
     sources = [
-        open_source(f"db{number}", SourceOptions(url=url), limits or Limits(), BERLIN)
+        open_source(
+            f"db{number}", SourceOptions(url=url, hide_columns=hide_columns), limits or Limits(), BERLIN
+        )
         for number, url in enumerate(urls, 1)
     ]
     models = ollama and Models(ModelOptions(host=ollama.url, **model_options))

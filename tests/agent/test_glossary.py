@@ -42,6 +42,12 @@ async def test_the_direct_route_uses_every_kind_of_entry(market_file):
         assert {question: cells(await agent.answer(Question(question))) for question in expected} == expected
 
 
+async def test_an_example_serves_as_a_metric(market_file):
+    async with agent_on(market_file, glossary=GLOSSARY) as agent:
+        plan = await agent.plan_metric("takings", Rights(), over_period=True)
+    assert plan.sql == GLOSSARY["examples"][1]["sql"]
+
+
 async def test_an_example_answers_for_any_window(market_file):
     async with agent_on(market_file, glossary=GLOSSARY) as agent:
         await agent.answer(Question("how many orders", conversation="c"))

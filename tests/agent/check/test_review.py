@@ -3,7 +3,7 @@
 import pytest
 
 from agent.answer import Status
-from tests.agent.market import agent_on
+from tests.agent.market import agent_on, sqlite_file
 
 ORDERS = "SELECT count(*) FROM orders"
 LAST_WEEK = "{0} >= '2026-03-08 23:00' AND {0} < '2026-03-15 23:00'"
@@ -65,6 +65,16 @@ async def test_each_fault_is_named_and_its_rows_are_held_back(market_url):
         if answer.status is not Status.UNSURE or case[2] not in answer.text or answer.result.rows
     ]
     assert missed == []
+
+
+@pytest.mark.parametrize("join", ["JOIN parcels USING (load_id)", "NATURAL JOIN parcels"])
+async def test_a_join_by_name_is_checked_too(tmp_path, join):
+    sql = """CREATE TABLE loads (load_id integer PRIMARY KEY, toll integer); INSERT INTO loads VALUES (1, 5);
+    CREATE TABLE parcels (load_id integer REFERENCES loads); INSERT INTO parcels VALUES (1), (1);"""
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        summed = await agent.run_sql(f"SELECT sum(toll) FROM loads {join}", question="total toll")
+        counted = await agent.run_sql(f"SELECT count(*) FROM loads {join}", question="how many parcels")
+    assert ("repeats rows of loads" in summed.text, counted.result.rows) == (True, ((2,),))
 
 
 async def test_sound_queries_pass(market_url):

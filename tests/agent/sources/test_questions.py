@@ -4,7 +4,10 @@ import gc
 import weakref
 from datetime import datetime
 
+import pytest
+
 from agent.answer import Route, Status
+from agent.errors import RefusedError
 from agent.question import Question, Rights
 from tests.agent.market import BERLIN, agent_on, cells, sqlite_file
 
@@ -56,3 +59,15 @@ async def test_an_old_catalog_is_let_go(tmp_path, monkeypatch):
         assert (await agent.answer(Question("how many notes"))).result.rows
         gc.collect()
         assert old() is None
+
+
+async def test_a_deletion_mark_that_the_source_hides_withholds_the_count(tmp_path):
+    async with agent_on(sqlite_file(tmp_path), hide_columns=("deleted_at",)) as agent:
+        answers = [
+            await agent.answer(Question("how many customers")),
+            await agent.answer(Question("why did new customers drop yesterday")),
+            await agent.run_sql("SELECT count(*) FROM customers", question="how many customers"),
+        ]
+        with pytest.raises(RefusedError, match="deleted rows"):
+            await agent.plan_metric("new customers", Rights(), over_period=True)
+    assert [("deleted rows" in answer.text, answer.result.rows) for answer in answers] == [(True, ())] * 3

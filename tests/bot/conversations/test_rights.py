@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from adapters.posts import TryLaterError
-from bot.access import idle_patterns
 
 
 async def as_admin(team, *texts, **where):
@@ -81,9 +80,8 @@ async def test_a_saved_question_is_not_replaced_from_a_chat_that_cannot_run_it(t
     assert "2 customers" in (await telegram.ask("how many customers")).text
 
 
-async def test_a_deletion_mark_cannot_be_hidden(telegram):
+async def test_a_table_whose_deletion_mark_is_hidden_is_not_counted(telegram):
     telegram.sql("ALTER TABLE customers ADD deleted_at TIMESTAMP")
     await telegram.start(rights={"few": {"chats": [telegram.SUPPORT], "hide_columns": ["deleted_at"]}})
     assert "deleted rows" in (await telegram.ask("how many customers", chat=telegram.SUPPORT)).text
-    [warning] = await idle_patterns(telegram.settings, telegram.bot.services.agent)
-    assert "rights.few" in warning
+    assert "orders." in (await telegram.ask("how many orders", chat=telegram.SUPPORT)).text
