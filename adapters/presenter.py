@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from adapters.buttons import choices_fit_buttons
 from adapters.messages import Offer, Part, Reply, Stage, Style
 from adapters.tables import clip, draw_for_phone, units
-from adapters.values import printable
+from adapters.values import printable, with_period_names
 from agent.answer import Answer, Event, Progress, Result, Status, Summary
 
 RUN_GUESS = Offer("guess", "run my best guess anyway", "Run the best guess")
@@ -32,9 +32,10 @@ def present(event: Event) -> Reply:
             return Reply(event.text, stage=Stage.SUMMARY)
         case Answer():
             result = event.result
+            is_table = result.rows and result.columns and not result.is_single_value
             return Reply(
                 event.text,
-                table=result if result.rows and result.columns and not result.is_single_value else None,
+                table=with_period_names(result) if is_table else None,
                 note=event.reading or "",
                 choices=event.choices,
                 offers=(RUN_GUESS, SHOW_GUESS) if event.status is Status.UNSURE and event.plan else (),

@@ -3,15 +3,18 @@
 import json
 import math
 import re
+from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
 
-from agent.answer import rounded
+from agent.answer import Result, rounded
 
 Json = None | bool | int | float | str | list["Json"] | dict[str, "Json"]
 
 # Controls, halves of surrogate pairs, and the marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_PERIODS = {"year": ("{0}", 12), "quarter": ("{0} Q{2}", 3), "month": ("{0}-{1}", 1)}
+_FIRST_OF_MONTH = re.compile(r"(\d{4})-(\d\d)-01(?: 00:00:00\S*)?")
 
 
 def as_json(value: object) -> Json:
@@ -63,3 +66,14 @@ def as_figure(number: int | float | Decimal, *, grouped: bool = False) -> str:
     exact = Decimal(str(number))
     shown = rounded(exact)
     return "≈" * (exact.is_finite() and shown != exact) + format(shown, ",f" if grouped else "f")
+
+
+def with_period_names(result: Result) -> Result:
+    """In a column named `year`, `quarter` or `month`, a period's first day stands for all of it."""
+    columns = [list(column) for column in zip(*result.rows, strict=True)]
+    for name, column in zip(result.columns, columns, strict=False):
+        spelling, months = _PERIODS.get(name.lower(), ("", 1))
+        firsts = [_FIRST_OF_MONTH.fullmatch(str(value)) for value in column] if spelling else [None]
+        if all(first and (int(first[2]) - 1) % months == 0 for first in firsts):
+            column[:] = [spelling.format(*day.groups(), int(day[2]) // 3 + 1) for day in filter(None, firsts)]
+    return replace(result, rows=tuple(zip(*columns, strict=True)))

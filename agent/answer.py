@@ -95,5 +95,5 @@ def rounded(number: Decimal) -> Decimal:
     exponent = number.as_tuple().exponent
     if not isinstance(exponent, int) or -exponent <= _EXACT_PLACES:
         return number
-    text = format(Decimal(f"{number:.2f}" if abs(number) >= 1 else f"{number:.3g}"), "f")
-    return Decimal(text.rstrip("0") if "." in text else text)
+    short = Decimal(f"{number:.2f}" if abs(number) >= 1 else f"{number:.3g}")
+    return short.normalize() if short == number or abs(short) < 1 else short

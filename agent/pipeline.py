@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from itertools import compress
 
 from agent.answer import Answer, Route, Status
 from agent.cache.conversations import Turn
 from agent.cache.plans import Plans, wording
 from agent.cache.shared_work import SharedWork
 from agent.cache.store import Cache
+from agent.check.extent import stale_note
 from agent.check.review import objection_to_direct
 from agent.check.rewrite import lost_in_rewrite
 from agent.check.terms import refuse_hidden
@@ -20,7 +22,7 @@ from agent.explore.explorer import explore
 from agent.explore.options import ExploreOptions
 from agent.explore.why import asks_why, readings_of
 from agent.plan.direct.route import direct_plans
-from agent.plan.follow_up import leans_on_context, may_be_whole, write_out
+from agent.plan.follow_up import in_its_time, leans_on_context, may_be_whole, write_out
 from agent.plan.model.calls import Calls
 from agent.plan.model.intent import Intent, intent
 from agent.plan.model.schema import relevance
@@ -69,8 +71,12 @@ class Pipeline:
             return doubt
         last = next((turn for turn in reversed(self.history) if not turn.is_small_talk), None)
         standalone = not last or await self._stands_alone(readings, last.request or last.said)
-        following = self._follow_up(readings, last) if last and not standalone else None
-        if answer := await (following or self._without_a_model(readings)):
+        if last and not standalone:
+            readings = self._read(in_its_time(first, self.databases[0].read(last.request)))
+            answer = await self._follow_up(readings, last)
+        else:
+            answer = await self._without_a_model(readings)
+        if answer:
             return answer
         self.request = said if first.links and standalone else ""
         if self.calls is None:
@@ -140,6 +146,9 @@ class Pipeline:
             answers = [await self._run_direct(plan, db, readings[db]) for plan, db in options]
         except QueryError:
             return None
+        is_stored = [answer.status is not Status.DECLINED or answer.plan for answer in answers]
+        if any(is_stored):  # a reading by a name that nobody has is no choice
+            options, answers = list(compress(options, is_stored)), list(compress(answers, is_stored))
         if answers and self.unread:
             named = {
                 f"{self.request} ({p.source}: {outline(p.sql, db.catalog)})": (p, db) for p, db in options
@@ -163,8 +172,11 @@ class Pipeline:
     async def _run(
         self, plan: Plan, database: Database, route: Route, notes: list[str] | None = None
     ) -> Answer:
+        fetched = await database.fetch(plan, self.cache, self.fresh)
         notes = (notes or []) + [f"from {plan.source}"] * (len(self.databases) + len(self.unread) > 1)
-        return answered(plan, await database.fetch(plan, self.cache, self.fresh), database, route, notes)
+        if stale := await stale_note(plan, fetched.result, database, self.cache):
+            notes.append(stale)
+        return answered(plan, fetched, database, route, notes)
 
     async def _with_models(self, readings: Readings, standalone: bool, calls: Calls) -> Answer:
         scores = {database: sum(relevance(reading).values()) for database, reading in readings.items()}

@@ -141,19 +141,23 @@ class Book:
             if name in self._written or not digest.from_file
         )
 
-    async def preview(self, name: str) -> list[Page]:
-        """As its first destination would see it."""
+    async def preview(self, name: str) -> tuple[list[Page], bool]:
+        """As its first destination would see it, and whether every metric ran."""
         digest = await self._find(name)
         to = digest.definition.to[0]
         memory = digest.memories.get(to, Memory())
-        report = await self._report(digest, self._clock(), await self._chats.rights(to), memory)
-        return as_pages(report, _readings(report))
+        return await self._preview(digest, await self._chats.rights(to), memory)
 
     async def preview_with(self, name: str, rights: Rights) -> tuple[list[Page], bool]:
         """And whether a chat with these rights may see it: a metric that fails may name what is hidden."""
         # What a destination was told on earlier days is not for another chat's eyes.
-        report = await self._report(await self._find(name), self._clock(), rights, Memory())
-        return as_pages(report, _readings(report)), not any(found.error for found in report.measurements)
+        return await self._preview(await self._find(name), rights, Memory())
+
+    async def _preview(self, digest: Digest, rights: Rights, memory: Memory) -> tuple[list[Page], bool]:
+        report = await self._report(digest, self._clock(), rights, memory)
+        readings = _readings(report)
+        footer = [Part(Style.TITLE, "How it was read"), *readings] if readings else []
+        return as_pages(report, footer), not any(found.error for found in report.measurements)
 
     async def send(self, name: str) -> list[Delivery]:
         """Now, and besides its schedule. What can't be sent at once stays in the outbox."""

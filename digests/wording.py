@@ -11,7 +11,7 @@ from adapters.messages import Part, Style
 from adapters.posts import Page, Post
 from adapters.presenter import paginate
 from adapters.tables import clip, draw_table, list_rows
-from adapters.values import as_cell, as_figure, printable
+from adapters.values import as_cell, as_figure, printable, with_period_names
 from agent.read.words import singular
 from digests.figures import change, sparkline
 from digests.metrics import Measurement
@@ -83,7 +83,7 @@ def _section(found: Measurement, medium: Medium) -> list[Part]:
         return [Part(Style.TEXT, f"{label}: none")]
     if found.result.is_single_value:
         return [Part(Style.TEXT, f"{label}: {clip(as_cell(found.result.rows[0][0]), 300)}")]
-    result = found.result
+    result = with_period_names(found.result)
     table, cut = list_rows(result) if medium is Medium.PLAIN else draw_table(result, TABLE_ROOM, PHONE_WIDTH)
     return [Part(Style.TITLE, label), Part(Style.CODE, table), Part(Style.NOTE, cut or found.tie)]
 

@@ -6,7 +6,6 @@ import sqlglot
 from sqlglot import exp
 
 from agent.plan.parsed import Parsed
-from agent.read import conventions
 from agent.read.cues import CUE_WORDS
 from agent.read.reading import Reading, Span
 from agent.read.senses import PARTIAL, Meaning, Sense
@@ -60,7 +59,7 @@ def _against_definition(term: Sense, parsed: Parsed) -> Iterator[str]:
 
 def hidden_deletions(parsed: Parsed) -> list[str]:
     return [
-        f"It would count deleted rows, since {table.key}.{name} is hidden here."
+        f"It would count deleted rows, since {table.key}.{table.hidden_mark} is hidden here."
         for table in parsed.tables
-        for name in filter(conventions.names_deletion, table.hidden)
+        if table.hidden_mark
     ]

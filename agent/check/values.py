@@ -6,8 +6,7 @@ from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
 
-from agent.plan.parsed import COMPARISONS, Parsed
-from agent.plan.spelling import escaped
+from agent.plan.parsed import COMPARISONS, Parsed, conjuncts
 from agent.read import conventions
 from agent.read.cues import CUE_WORDS, Cue
 from agent.read.lexicon import FEW_VALUES
@@ -180,8 +179,23 @@ async def not_stored(parsed: Parsed, database: Database) -> list[str]:
         dialect = parsed.catalog.dialect
         may_reject = column.all_values and dialect != "mysql"  # as an enum does a stranger
         stored = "CAST({0} AS text)" if may_reject else "{0}"
-        if not await database.has_row(column, f"WHERE {stored} = {{1}}", escaped(text, dialect)):
+        if not await database.has_row(column, f"WHERE {stored} = {{1}}", text):
             listed = column.all_values and 0 < len(column.values) <= _VALUES_LISTED
             known = f" It holds: {', '.join(column.values)}." if listed else ""
             found.append(f"No {column.name} in {column.table} is '{text}'.{known}")
+    return found or await _nobody_named(parsed, database)
+
+
+async def _nobody_named(parsed: Parsed, database: Database) -> list[str]:
+    """One person has the first name, and another the last."""
+    found = []
+    tests = [test for test in conjuncts(parsed.tree.args.get("where")) if isinstance(test, exp.EQ)]
+    asked = {parsed.column(test.this): parsed.string(test.expression) for test in tests}
+    for table in parsed.tables if len(asked) > 1 else ():
+        labels = conventions.labels(table)
+        names = [name for label in labels if (name := asked.get(label))]
+        if len(names) == 2 and not await database.has_row(
+            labels[0], "WHERE {0} = {2} AND {1} = {3}", labels[1], *names
+        ):
+            found.append(f"Nobody in {table.key} is named {' '.join(names)}.")
     return found

@@ -6,6 +6,7 @@ from math import sqrt
 from statistics import NormalDist
 
 from agent.answer import Answer, Result, Route, Status
+from agent.check.extent import gap_in
 from agent.check.review import objection_to_direct
 from agent.errors import QueryError, RefusedError
 from agent.explore.groups import MOST_VALUES, Grouping, groupings
@@ -17,13 +18,14 @@ from agent.plan.plan import Plan
 from agent.read.times import floor
 from agent.read.window import Window
 from agent.run.database import Database
-from agent.sources.catalog import Clock
+from agent.sources.catalog import Clock, Column
 from agent.word.periods import period_text, zone_text
 from agent.word.reading import outline
 from agent.word.values import in_words
 
 _SHOWN = (3, 1, 1)  # contributors, from the most telling column on
 _STANDS_OUT = Decimal("0.15")  # its share of the change, less its share of the figure
+_NEARLY_ALL = Decimal("0.9")  # of the figure: to name such a group says nothing
 _BY_CHANCE = 0.05  # how often rows that fall at random may pass for a finding
 _ROUNDING = Decimal("0.01")
 _PERIODS = ("yesterday", "last week", "last month")
@@ -102,13 +104,13 @@ async def _explain(why: Why, candidate: Candidate, database: Database) -> Answer
     if not all(isinstance(f, int | float | Decimal) or (f is None and adds_up) for f in figures):
         return None
     whole = Part("all", *map(_number, figures))
-    ways = (
-        groupings(database.catalog.tables[query.table], database.lexicon) if adds_up and whole.change else []
-    )
+    gap = await _gap(whole, windows, during.field.column, database) if adds_up else None
+    is_worth_it = adds_up and whole.change and not gap
+    ways = groupings(database.catalog.tables[query.table], database.lexicon) if is_worth_it else []
     tried = [await _break_down(both, way, whole, windows, database) for way in ways]
     ranked = sorted(filter(None, tried), key=lambda breakdown: (not breakdown.stands_out, -breakdown.excess))
     breakdowns = ranked[: len(_SHOWN) if ranked and ranked[0].stands_out else 1]
-    whereabouts = _whereabouts(whole, breakdowns, is_small=_counts(query) and _is_small(whole))
+    whereabouts = gap or _whereabouts(whole, breakdowns, is_small=_counts(query) and _is_small(whole))
     parts = [part for one, count in zip(breakdowns, _SHOWN, strict=False) for part in one.parts[:count]]
     rows = tuple((part.name, part.before, part.after, part.change) for part in (whole, *parts))
     later, earlier = (period_text(window, now) for window in windows)
@@ -120,6 +122,15 @@ async def _explain(why: Why, candidate: Candidate, database: Database) -> Answer
         ";\n".join([sql, *(breakdown.sql for breakdown in breakdowns)]),
         Result(("where", "before", "after", "change"), rows),
     )
+
+
+async def _gap(whole: Part, windows: tuple[Window, ...], column: Column, database: Database) -> str | None:
+    """Where the data ends or begins, if that accounts for half of the change."""
+    if not whole.change:
+        return None
+    share = float(abs(whole.change) / max(abs(whole.before), abs(whole.after))) / 2
+    window, side = (windows[0], "max") if whole.change < 0 else (windows[1], "min")
+    return await gap_in(window, side, share, column, database)
 
 
 async def _break_down(
@@ -142,7 +153,7 @@ async def _break_down(
     size = moved[0].before / whole.before if whole.before else Decimal(1) / len(parts)
     excess = moved[0].change / whole.change - size
     by_chance = _counts(both) and _may_be_chance(moved[0], whole, len(parts))
-    return Breakdown(sql, moved, excess, excess >= _STANDS_OUT and not by_chance)
+    return Breakdown(sql, moved, excess, excess >= _STANDS_OUT and size <= _NEARLY_ALL and not by_chance)
 
 
 def _counts(query: Query) -> bool:
@@ -174,7 +185,7 @@ def _sql(query: Query, windows: tuple[Window, ...], database: Database) -> str:
 
 def _number(cell: object) -> Decimal:
     """SQL's sum of nothing is NULL."""
-    return Decimal(str(round(cell, 6) if isinstance(cell, float) else cell or 0))
+    return Decimal(str(round(cell, 9) if isinstance(cell, float) else cell or 0))
 
 
 def _movement(whole: Part, supposed: int, earlier: str, later: str) -> str:

@@ -11,6 +11,7 @@ from agent.guard.secrets import is_secret
 from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.question import Rights, matches
+from agent.read.conventions import names_deletion
 from agent.sources.catalog import Column, Kind, Table
 from agent.sources.names import singulars, words
 from agent.sources.options import SourceOptions
@@ -32,6 +33,7 @@ class Access:
     def __init__(self, schema: Schema, options: SourceOptions, rights: Rights) -> None:
         self.schema = schema
         self.extra_functions = frozenset(name.lower() for name in options.allow_functions)
+        self.functions = ALLOWED[schema.dialect] | self.extra_functions
         self._options = options
         self._rights = rights
         self._hide = options.hide_columns + rights.hidden_columns
@@ -82,7 +84,8 @@ class Access:
             return table
         columns = tuple(column for column in table.columns if column.name not in unseen)
         key = table.primary_key if unseen.isdisjoint(table.primary_key) else ()
-        return replace(table, columns=columns, primary_key=key, hidden=tuple(sorted(unseen)))
+        mark = min(filter(names_deletion, unseen), default="")
+        return replace(table, columns=columns, primary_key=key, hidden_mark=mark)
 
     def _danger(self, relation: Relation) -> str | None:
         if relation.is_opaque:

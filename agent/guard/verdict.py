@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from agent.errors import QueryError, RefusedError
 from agent.guard.access import Access
 from agent.guard.calls import check_calls
-from agent.guard.functions import ALLOWED
 from agent.guard.scope import Secrets
 from agent.guard.statement import read_statement
 from agent.guard.trace import trace
@@ -52,6 +51,4 @@ def judge(sql: str, access: Access) -> Verdict:
     for position in sorted(pins, reverse=True):
         sql = f"{sql[:position]} pg_catalog.{sql[position:]}"
     relations = access.reached(found.relations)
-    return Verdict(
-        sql, schema, relations, access.masked(relations), ALLOWED[schema.dialect] | access.extra_functions
-    )
+    return Verdict(sql, schema, relations, access.masked(relations), access.functions)

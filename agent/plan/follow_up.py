@@ -4,7 +4,10 @@ from itertools import pairwise
 
 from agent.read.cues import GLUE, RANKS, Cue
 from agent.read.reading import Reading, Span, read
-from agent.read.senses import Meaning
+from agent.read.senses import LOOSE, Meaning
+from agent.read.times import calendar, floor, shift
+from agent.read.when import takes_a_year, windows_in, year_of
+from agent.read.window import Window
 
 _OPENERS = (
     "and ",
@@ -26,6 +29,7 @@ _POINTERS = set(
 )
 _SKIPPED = {"about", "how", "same", "instead", "again", "many"}
 _GROUPINGS = (Cue.BY, Cue.EACH, Cue.GRAIN)
+_ENDS = (Cue.TOP, Cue.BOTTOM)
 
 
 def leans_on_context(reading: Reading, previous: str) -> bool:
@@ -39,7 +43,8 @@ def leans_on_context(reading: Reading, previous: str) -> bool:
 
 def may_be_whole(reading: Reading, previous: str) -> bool:
     """As "price of the oak tray" is, though it names no table. A direct reading of it settles that."""
-    return not _points_back(reading) and not _may_inherit(reading, previous)
+    is_vague = any(span.cost >= LOOSE for span in reading.links)
+    return not (is_vague or _points_back(reading) or _may_inherit(reading, previous))
 
 
 def _subjects(reading: Reading) -> list[Span]:
@@ -84,6 +89,31 @@ def _is_narrowed(reading: Reading) -> bool:
     )
 
 
+def in_its_time(fragment: Reading, previous: Reading) -> str:
+    """After "in June 2022", July is of that year, and "the month before" is May."""
+    if len(previous.windows) != 1:
+        return fragment.text
+    [before] = previous.windows
+    spans = [span for span in fragment.gist if span.window]
+    if len(spans) == 1 and takes_a_year(spans[0].text) and (year := year_of(before.phrase)):
+        end = fragment.extent(spans[0])[1]
+        return f"{fragment.text[:end]} {year}{fragment.text[end:]}"
+    both = () if spans else windows_in(f"{before.phrase}, {fragment.text}", fragment.now)
+    if len(both) == 2 and (typed := _as_typed(both[1])):
+        return fragment.text.replace(both[1].phrase, typed)
+    return fragment.text
+
+
+def _as_typed(window: Window) -> str | None:
+    start, end = window.start, window.end
+    if not (start and end) or (start, end) != (floor(start, "day"), floor(end, "day")):
+        return None
+    for unit, spelling in (("year", "%Y"), ("month", "%B %Y"), ("day", "%Y-%m-%d")):
+        if (start, end) == calendar(start, unit):
+            return start.strftime(spelling)
+    return f"from {start:%Y-%m-%d} to {shift(end, 'day', -1):%Y-%m-%d}"
+
+
 def write_out(fragment: Reading, previous: Reading) -> str | None:
     """The previous question with each part of the fragment in place of its like, or added."""
     if any(token.word not in _SKIPPED for token in fragment.unknown) or "also" in fragment.text.lower():
@@ -96,12 +126,13 @@ def write_out(fragment: Reading, previous: Reading) -> str | None:
     while parts:
         part = parts.pop(0)
         words = fragment.text[slice(*fragment.extent(part))]
-        if part.cue in (Cue.BY, Cue.EACH, Cue.NOT) and parts:
+        is_counted_end = part.cue in _ENDS and parts and parts[0].number is not None
+        if is_counted_end or (part.cue in (Cue.BY, Cue.EACH, Cue.NOT) and parts):
             words += " " + fragment.text[slice(*fragment.extent(parts.pop(0)))]
         elif part.cue is not Cue.GRAIN and not part.window and not _is_swappable(part, fragment):
             return None
         extents = _likes(part, previous, narrows=fragment.has(Cue.THOSE))
-        if len(extents) > 1 or (not extents and _means(part, Meaning.TABLE)):
+        if len(extents) > 1 or (not extents and (part.cue in _ENDS or _means(part, Meaning.TABLE))):
             return None
         if not extents and _would_replace(part, fragment, previous):
             return None
@@ -140,6 +171,9 @@ def _likes(part: Span, previous: Reading, narrows: bool) -> list[tuple[int, int]
     gist = previous.gist
     if part.window:
         return [previous.extent(span) for span in gist if span.window]
+    if part.cue in _ENDS:
+        ends = ((span, count) for span, count in pairwise(gist) if span.cue in _ENDS and count.number)
+        return [(previous.extent(span)[0], previous.extent(count)[1]) for span, count in ends]
     if part.cue in _GROUPINGS:
         pairs = pairwise((*gist, *gist[-1:]))
         return [

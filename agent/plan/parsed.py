@@ -63,6 +63,14 @@ class Parsed:
         )
         return list(dict.fromkeys(table for table in found if table))
 
+    @property
+    def timed_columns(self) -> list[Column]:
+        """Those that are compared with a period's bounds."""
+        bounds = (
+            node for node in self.tree.find_all(exp.Literal) if (p := parameter(node)) and p[1] != "now"
+        )
+        return list(dict.fromkeys(c for bound in bounds if bound.parent for c in self.columns(bound.parent)))
+
     def origin(self, node: exp.Expr | None) -> tuple[str, Column] | None:
         """The alias and the stored column behind a column reference, through subqueries too."""
         node = node.unnest() if node else None

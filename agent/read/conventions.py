@@ -64,6 +64,10 @@ def is_money(column: Column) -> bool:
     return is_numeric(column) and bool(stems(column.name) & _MONEY) and not is_identifier(column)
 
 
+def is_unreadable(column: Column) -> bool:
+    return column.type.lower().startswith(("tsvector", "bytea", "blob", "longblob", "vector"))
+
+
 def is_state(column: Column) -> bool:
     return bool(stems(column.name) & stems("status state stage"))
 
@@ -79,6 +83,13 @@ def is_additive(column: Column) -> bool:
         return False  # a serial number
     counts_something = is_numeric(column) and any(singular(word) != word for word in name_words(column.name))
     return is_numeric(column) and bool(words & _ADDITIVE or counts_something) and not words & _NOT_ADDITIVE
+
+
+def may_be_a_rate(column: Column) -> bool:
+    """A `discount` of 0.1 is a tenth, and tenths don't add up."""
+    words = stems(column.name)
+    is_bare = words <= stems("discount margin") and not is_cents(column)
+    return is_bare or bool(words & stems("ratio percent pct"))
 
 
 def is_creation(column: Column) -> bool:
@@ -100,6 +111,7 @@ def is_whole_flag(column: Column) -> bool:
     """A yes or no that is stored as 1 or 0."""
     words = name_words(column.name)
     named_so = words[:1] in (("is",), ("has",)) or words in (("enabled",), ("active",))
+    named_so |= column.is_binary and len(words) == 1 and is_past(words[0])
     return column.kind is Kind.INTEGER and named_so and not coded_values(column)
 
 

@@ -32,6 +32,7 @@ class Cue(Enum):
     BREAKDOWN = auto()
     TREND = auto()
     GRAIN = auto()
+    BUSIEST = auto()  # day, week or the like
     NEW = auto()
     TOP = auto()
     BOTTOM = auto()
@@ -79,6 +80,8 @@ GRAINS = {
     "quarter": "quarterly, quarter by quarter",
     "year": "yearly, annual, annually, year by year",
 }
+GRAIN_OF = {phrase.split()[-1]: unit for unit, phrases in GRAINS.items() for phrase in phrases.split(", ")}
+_DATED = ("day", "week", "month", "quarter", "year")  # "which hour" is more often one of every day
 _VERBS = "appear attend cover feature handle offer operate perform play produce provide serve work"
 _PHRASES = {
     Cue.FILLER: f"{GREETINGS}, the, a, an, all, all of, any, some, our, we, us, you, i, do, does, did, "
@@ -134,7 +137,9 @@ _PHRASES = {
     Cue.GRAIN: ", ".join(
         f"{phrases}, per {unit}, by {unit}, each {unit}, for each {unit}, every {unit}"
         for unit, phrases in GRAINS.items()
-    ),
+    )
+    + "".join(f", which {unit}, what {unit}" for unit in _DATED),
+    Cue.BUSIEST: ", ".join(f"busiest {unit}" for unit in _DATED),
     Cue.NEW: "new",
     Cue.TOP: "top",
     Cue.BOTTOM: "bottom",
@@ -221,4 +226,5 @@ ASKING = RANKS | {
     Cue.AVG,
     Cue.SHARE,
     Cue.GRAIN,
+    Cue.BUSIEST,
 }

@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from agent.read import conventions
-from agent.read.cues import ASKING, CUE_WORDS, CUES, CURRENCIES, GLUE, SCALES, Cue
+from agent.read.cues import ASKING, CUE_WORDS, CUES, CURRENCIES, GLUE, GRAINS, SCALES, Cue
 from agent.read.lexicon import FEW_VALUES, Lexicon, Meanings
 from agent.read.senses import LOOSE, PARTIAL, TRIMMED, Meaning, Sense
-from agent.read.times import find_windows
+from agent.read.when import find_windows
 from agent.read.window import Window
 from agent.read.words import Token, is_doer, is_past, is_plural, name_words, plain, stem, tokenize
 from agent.sources.catalog import Kind
@@ -263,7 +263,7 @@ def _values(span: Span, run: list[Token], lexicon: Lexicon) -> list[Sense]:
             return []
         # "us" and "on" are words before they are values, unless they are written as values.
         marked = span.text != span.text.lower() and span.start > 0 and span.text != "I"
-        if not marked and all(_is_glue(token.word) for token in run):
+        if not marked and all(_is_glue(token.word) or token.word in GRAINS for token in run):
             found = lexicon.stored.find(span.text) if len(span.text) > 2 and first.word != "was" else []
             return [s for s in found if s.column and s.column.repeats and len(s.column.values) <= FEW_VALUES]
     return lexicon.stored.find(span.text) or lexicon.stored.by_shape(span.text)

@@ -1,21 +1,18 @@
 """English time phrases as windows: a few kinds of period, and the words that bound or join them."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
-
-from agent.read.window import Window
-from agent.read.words import Token, tokenize
 
 Bounds = tuple[datetime | None, datetime | None]
 Period = tuple[datetime, datetime]
 
 MONTHS = "january february march april may june july august september october november december".split()
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_UNITS = {
+UNITS = {
     spelling: spellings.split()[0]
     for spellings in (
         "minute minutes min mins",
@@ -29,7 +26,7 @@ _UNITS = {
     )
     for spelling in spellings.split()
 }
-_LENGTHS = {
+LENGTHS = {
     "minute": relativedelta(minutes=1),
     "hour": relativedelta(hours=1),
     "day": relativedelta(days=1),
@@ -39,15 +36,14 @@ _LENGTHS = {
     "quarter": relativedelta(months=3),
     "year": relativedelta(years=1),
 }
-_DAY_PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 30)}
+DAY_PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "night": (18, 30)}
 _STEPS = {"last": -1, "previous": -1, "prev": -1, "prior": -1, "this": 0, "current": 0, "next": 1}
-_DAYS = {"today": 0, "yesterday": -1, "yday": -1, "tomorrow": 1, "tmrw": 1}
-_DAYS |= {"day before yesterday": -2, "day after tomorrow": 2}
-_LONGEST_PHRASE = 12
+DAYS = {"today": 0, "yesterday": -1, "yday": -1, "tomorrow": 1, "tmrw": 1}
+DAYS |= {"day before yesterday": -2, "day after tomorrow": 2}
 TIME_SPELLINGS = (*MONTHS, *WEEKDAYS, "today", "yesterday", "tomorrow", "weekend", "weeks", "months")
 
-_PIECES = {
-    "unit": "|".join(_UNITS),
+PIECES = {
+    "unit": "|".join(UNITS),
     "step": "|".join(_STEPS),
     "month": "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|sept",
     "weekday": "|".join(f"{name}|{name[:3]}" for name in WEEKDAYS) + "|tues|weds|thur|thurs",
@@ -72,8 +68,8 @@ def floor(moment: datetime, unit: str) -> datetime:
 def shift(moment: datetime, unit: str, count: int) -> datetime:
     """Days and longer follow the wall clock; hours are elapsed time, also when the clocks change."""
     if unit in ("minute", "hour"):
-        return (moment.astimezone(UTC) + _LENGTHS[unit] * count).astimezone(moment.tzinfo)
-    return moment + _LENGTHS[unit] * count
+        return (moment.astimezone(UTC) + LENGTHS[unit] * count).astimezone(moment.tzinfo)
+    return moment + LENGTHS[unit] * count
 
 
 def calendar(now: datetime, unit: str, step: int = 0) -> Period:
@@ -83,7 +79,7 @@ def calendar(now: datetime, unit: str, step: int = 0) -> Period:
 
 def _period(pattern: str) -> Callable[[Callable[..., Period | None]], None]:
     """Register a kind of period. Its function gets the present moment and the pattern's groups."""
-    compiled = re.compile(re.sub(r"<(\w+)>", lambda piece: _PIECES[piece[1]], pattern))
+    compiled = re.compile(re.sub(r"<(\w+)>", lambda piece: PIECES[piece[1]], pattern))
     return lambda resolve: _PERIODS.append((compiled, resolve))
 
 
@@ -95,9 +91,9 @@ def _index(names: list[str], name: str) -> int:
     return [full[:3] for full in names].index(name[:3])
 
 
-@_period("(" + "|".join(_DAYS) + ")")
+@_period("(" + "|".join(DAYS) + ")")
 def _named_day(now: datetime, name: str) -> Period:
-    return calendar(now, "day", _DAYS[name])
+    return calendar(now, "day", DAYS[name])
 
 
 @_period(r"(?:(<step>) |to)(morning|afternoon|evening|night)")
@@ -114,7 +110,7 @@ def _part_of_day(now: datetime, day: str, part: str) -> Period | None:
 
 
 def _hours(midnight: datetime, part: str) -> Period:
-    first, last = _DAY_PARTS[part]
+    first, last = DAY_PARTS[part]
     return midnight + timedelta(hours=first), midnight + timedelta(hours=last)
 
 
@@ -123,20 +119,20 @@ def _calendar_unit(now: datetime, *groups: str | None) -> Period:
     step, unit = (group for group in groups if group)
     if (step, unit) == ("last", "day"):
         return shift(now, "day", -1), now
-    return calendar(now, _UNITS[unit], _STEPS[step])
+    return calendar(now, UNITS[unit], _STEPS[step])
 
 
 @_period(r"(last|past|previous|trailing|next|coming|upcoming) (?:(<count>) ?)?(<unit>)")
 def _rolling(now: datetime, direction: str, count: str | None, unit: str) -> Period:
     if direction in ("next", "coming", "upcoming"):
-        return now, shift(now, _UNITS[unit], _count(count))
-    return shift(now, _UNITS[unit], -_count(count)), now
+        return now, shift(now, UNITS[unit], _count(count))
+    return shift(now, UNITS[unit], -_count(count)), now
 
 
 @_period(r"(?:last|past|previous) (<count>) (?:full|complete|whole|calendar) (<unit>)")
 def _whole_units(now: datetime, count: str, unit: str) -> Period:
-    end = floor(now, _UNITS[unit])
-    return shift(end, _UNITS[unit], -_count(count)), end
+    end = floor(now, UNITS[unit])
+    return shift(end, UNITS[unit], -_count(count)), end
 
 
 @_period(
@@ -144,8 +140,8 @@ def _whole_units(now: datetime, count: str, unit: str) -> Period:
     r"(?:excluding|exclusive of|not including|not counting) (?:today|(?:the )?(?:this|current) (?:<unit>))"
 )
 def _without_the_present(now: datetime, count: str | None, unit: str) -> Period:
-    end = floor(now, _UNITS[unit])
-    return shift(end, _UNITS[unit], -_count(count)), end
+    end = floor(now, UNITS[unit])
+    return shift(end, UNITS[unit], -_count(count)), end
 
 
 @_period(r"((?:last|past) .+?) (?:, )?(?:including|inclusive of) (?:today(?: 's date)?|\d+ \w+ ago)")
@@ -160,7 +156,7 @@ def _two_away(now: datetime, unit: str, side: str) -> Period:
 
 @_period(r"(<count>) ?(<unit>) (ago|from now)")
 def _ago(now: datetime, count: str, unit: str, side: str) -> Period:
-    return calendar(now, _UNITS[unit], _count(count) * (-1 if side == "ago" else 1))
+    return calendar(now, UNITS[unit], _count(count) * (-1 if side == "ago" else 1))
 
 
 @_period(r"([wmqy])td|(week|month|quarter|year) to date")
@@ -259,14 +255,14 @@ def _day_of_month(now: datetime, day: str, month: str) -> Period:
 def _clock_time(now: datetime, *groups: str | None) -> Period:
     hour12, minute12, half, hour24, minute24, named, day = groups
     hour = int(hour12) % 12 + 12 * (half == "pm") if hour12 else int(hour24 or 12 * (named == "noon"))
-    midnight, _ = calendar(now, "day", _DAYS[day or "today"])
+    midnight, _ = calendar(now, "day", DAYS[day or "today"])
     moment = midnight.replace(hour=hour, minute=int(minute12 or minute24 or 0))
     return moment, moment
 
 
 @_period(r"(start|beginning|end) of (?:the )?(.+)")
 def _edge(now: datetime, side: str, phrase: str) -> Period | None:
-    period = _simple(f"this {phrase}" if phrase in _UNITS else phrase, now)
+    period = _simple(f"this {phrase}" if phrase in UNITS else phrase, now)
     return period and (period[side == "end"], period[side == "end"])
 
 
@@ -290,14 +286,14 @@ def _between(first: str, last: str, now: datetime) -> Bounds | None:
     if closing is None:
         return None
     # "from March to May 2024": a start that names no year or week is read back from the end.
-    relative = re.search(rf"\b(?:{_PIECES['step']}|ago|{'|'.join(_DAYS)})\b", first)
+    relative = re.search(rf"\b(?:{PIECES['step']}|ago|{'|'.join(DAYS)})\b", first)
     opening = _simple(first, now if relative else closing[0])
     return (opening[0], closing[1]) if opening and opening[0] < closing[1] else None
 
 
 _ROLLING = re.compile(r"(?:in|over|during|within|for) the last (week|month|quarter|year)")
 _AGE = re.compile(
-    rf"(more than|over|older than|at least|less than|under|within) ({_PIECES['count']}) ?(\w+)( ago)?"
+    rf"(more than|over|older than|at least|less than|under|within) ({PIECES['count']}) ?(\w+)( ago)?"
 )
 _RANGE = re.compile(r"(?:between (.+) and|from (.+) (?:to|until|till|through|thru)) (.+)")
 _OPEN_ENDED = re.compile(r"(since|(?:on or )?(?:after|before)|prior to|until|till|up to) (.+)")
@@ -307,8 +303,8 @@ def resolve(phrase: str, now: datetime) -> Bounds | None:
     """The bounds of a whole phrase, given as lower-case words with single spaces."""
     if match := _ROLLING.fullmatch(phrase):
         return shift(now, match[1], -1), now
-    if (match := _AGE.fullmatch(phrase)) and match[3] in _UNITS:
-        moment = shift(now, _UNITS[match[3]], -_count(match[2]))
+    if (match := _AGE.fullmatch(phrase)) and match[3] in UNITS:
+        moment = shift(now, UNITS[match[3]], -_count(match[2]))
         if match[4] or match[1] == "older than":
             return (moment, now) if match[1] in ("less than", "under", "within") else (None, moment)
     if match := _RANGE.fullmatch(phrase):
@@ -321,56 +317,3 @@ def resolve(phrase: str, now: datetime) -> Bounds | None:
         return None, period[match[1] not in ("before", "prior to")]
     period = _simple(phrase, now)
     return period if period and period[0] < period[1] else None
-
-
-_TIME_WORD = re.compile(
-    "|".join([*_PIECES.values(), *_DAY_PARTS, *_DAYS, "tonight|weekend|noon|midnight|.td|[qh]\\d|\\d.*"])
-)
-_NEEDS_A_LEAD = {"may", "mar", "march", "sat", "sun", "wed", "mon", "jan", "dec"}
-
-
-def find_windows(tokens: Sequence[Token], text: str, now: datetime) -> Iterator[tuple[int, int, Window]]:
-    """Each longest time phrase, with the positions of its first token and of the one after it."""
-    words = [
-        "\0" if token.quoted else str(token.number) if token.word.isalpha() and token.number else token.word
-        for token in tokens
-    ]
-    timely = [bool(_TIME_WORD.fullmatch(word)) and word not in ("a", "an") for word in words]
-    first, previous = 0, None
-    while first < len(words):
-        ends = range(min(len(words), first + _LONGEST_PHRASE), first, -1)
-        for end in ends if any(timely[first : first + 6]) else ():
-            phrase = " ".join(words[first:end])
-            led = first and words[first - 1] in ("in", "on", "for", "of", "during", "vs", "and", "about")
-            if phrase in _NEEDS_A_LEAD and not led and phrase != "march":
-                continue
-            after_versus = words[first - 1] in ("vs", "versus") and end == len(words) - (words[-1] == "?")
-            bounds = (previous and _step_back(phrase, previous, after_versus)) or resolve(phrase, now)
-            if bounds:
-                typed = text[tokens[first].start : tokens[end - 1].end]
-                previous = Window(start=bounds[0], end=bounds[1], phrase=typed, ahead=bounds[0] == now)
-                yield first, end, previous
-                first = end - 1
-                break
-        first += 1
-
-
-def _step_back(phrase: str, window: Window, after_versus: bool) -> Bounds | None:
-    """The second half of a comparison: "… vs last", "… than the month before", "… the same day last week"."""
-    if not (window.start and window.end):
-        return None
-    if match := re.fullmatch(r"(?:the )?same (?:day|week|month|period|time) last (week|month|year)", phrase):
-        return shift(window.start, match[1], -1), shift(window.end, match[1], -1)
-    phrase = re.sub(r"^(?:the )?(?:previous|prior|preceding) (.+)", r"\1 before", phrase)
-    match = re.fullmatch(r"(?:the )?(?:(\d+) )?(\w+) (?:before(?: that)?|prior|earlier)", phrase)
-    if not match and not (after_versus and phrase in ("last", "previous")):
-        return None
-    length = relativedelta(window.end, window.start)
-    named = match and match[2] in _UNITS and _LENGTHS[_UNITS[match[2]]] * int(match[1] or 1)
-    if match and match[2] not in ("one", "1", "period") and named != length:
-        return None
-    return window.start - length, window.start
-
-
-def windows_in(text: str, now: datetime) -> tuple[Window, ...]:
-    return tuple(window for _, _, window in find_windows(tokenize(text), text, now))

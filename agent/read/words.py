@@ -139,6 +139,7 @@ def verb_of(noun: str) -> str | None:
         ("ation", "ate"),
         ("ery", "er"),
         ("ral", ""),
+        ("tal", "t"),
         ("val", "ve"),
     ):
         if (word := singular(noun)).endswith(ending) and len(word) > len(ending) + 2:

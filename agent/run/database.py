@@ -57,10 +57,13 @@ class Database:
     async def run(self, sql: str, max_rows: int | None = None) -> Result:
         return await self.source.run(sql, self.rights, max_rows)
 
-    async def has_row(self, column: Column, clauses: str, *values: str) -> bool:
-        """Of the column's table. In `clauses`, {0} is the column and {1} onward are the values."""
+    async def has_row(self, column: Column, clauses: str, *more: Column | str) -> bool:
+        """Of the column's table. In `clauses`, {0} is the column, and {1} onward are the others."""
         dialect = self.catalog.dialect
-        clauses = clauses.format(quote(column.name, dialect), *map(literal, values))
+        parts = (
+            literal(p, dialect) if isinstance(p, str) else quote(p.name, dialect) for p in (column, *more)
+        )
+        clauses = clauses.format(*parts)
         table = table_name(self.catalog.tables[column.table], dialect)
         return bool((await self.run(f"SELECT 1 FROM {table} {clauses} LIMIT 1")).rows)
 

@@ -43,6 +43,7 @@ class Column:
     values: tuple[str, ...] = ()  # distinct stored text, commonest first; never of a hidden column
     all_values: bool = False  # `values` is everything that the column held when it was read
     repeats: bool = False  # the sample held some value twice
+    is_binary: bool = False  # a number, of which the sample held 0 and 1 and nothing else
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ class Table:
     rows: int = 0  # an estimate
     comment: str = ""
     is_view: bool = False
-    hidden: tuple[str, ...] = ()  # the names of the columns that are left out; never for a prompt
+    hidden_mark: str = ""  # the name of its mark of deletion, if that is among the columns left out
 
     def column(self, name: str) -> Column | None:
         """The exact spelling if there is one, or else any letter case."""

@@ -24,7 +24,7 @@ _FLAG_WORDS = vocabulary("is has can was should allow allows")
 
 def may_be_disguised(column: Column, dialect: Dialect) -> bool:
     """Whether a sample could show this column to be of another kind than it is declared."""
-    if column.kind == Kind.INTEGER and _is_named_as_time(column):
+    if column.kind == Kind.INTEGER and _is_named_as_time(column):  # or, as `archived` is, a flag
         return True
     if dialect == "mysql":  # its booleans are small integers
         return column.kind == Kind.BOOLEAN or (column.kind == Kind.INTEGER and _is_named_as_flag(column))

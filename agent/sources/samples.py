@@ -44,6 +44,7 @@ class ColumnSample:
     values: tuple[str, ...] = ()
     all_values: bool = False
     repeats: bool = False
+    is_binary: bool = False
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ def _summarise(
     kind, clock = sampled_kind(column, counts.keys(), dialect)
     repeats = counts.total() > len(counts) or bool(common)
     if kind != Kind.TEXT:
-        return ColumnSample(kind, clock, repeats=repeats)
+        return ColumnSample(kind, clock, repeats=repeats, is_binary=counts.keys() == {0, 1})
     seen = dict.fromkeys(common + [value for value, _ in counts.most_common()])
     short = [value for value in seen if isinstance(value, str) and _is_label(value)]
     if len(short) < 0.8 * len(seen):  # prose or JSON, whose few short values name nothing

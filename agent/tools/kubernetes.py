@@ -9,7 +9,7 @@ from agent.answer import Answer, Result, Route, Status
 from agent.errors import QueryError, RefusedError
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
-from agent.read.times import windows_in
+from agent.read.when import windows_in
 from agent.tools.options import NAMESPACE, KubernetesOptions
 from agent.tools.service import Service
 

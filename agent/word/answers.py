@@ -11,6 +11,7 @@ from agent.answer import Answer, Route, Status
 from agent.plan.parsed import parse
 from agent.plan.plan import Plan
 from agent.read import conventions
+from agent.read.cues import CUE_WORDS
 from agent.read.reading import Reading
 from agent.read.window import Window
 from agent.read.words import name_words, singular
@@ -55,15 +56,23 @@ def _sentence(name: str, value: object, plan: Plan, database: Database) -> str:
     described = figure(output, parsed)
     if value is None:
         return f"Nothing matches{when}, so there is no figure." if described else f"No {name} is stored."
-    if described and isinstance(output.unalias(), exp.Count) and "distinct" not in described:
+    if (
+        described
+        and isinstance(value, int)
+        and isinstance(output.unalias(), exp.Count)
+        and "distinct" not in described
+    ):
         is_own_word = output.alias and output.alias in plan.request.lower()
         counted = output.alias if is_own_word else described.removeprefix("count of ").rpartition(".")[2]
         *words, last = name_words(counted) or ("rows",)
-        return f"{in_words(value)} {' '.join([*words, singular(last) if value == 1 else last])}{when}."
+        return f"{value:,} {' '.join([*words, singular(last) if value == 1 else last])}{when}."
     if column := parsed.column(output.unalias()):
         labels = conventions.code_labels(column)
         value = labels.get(str(value), value)
-    label = " ".join(name_words(described if described and not output.alias else name)) or "result"
+    if described and described.startswith("percent of "):
+        return f"{in_words(value)}%{when}"
+    is_worded = described and not output.alias and "(" not in described
+    label = " ".join(name_words(described if described and is_worded else name)) or "result"
     return f"{label.capitalize()}{when}: {in_words(value)}"
 
 
@@ -88,5 +97,6 @@ def declined(reading: Reading) -> Answer:
 
 
 def not_understood(reading: Reading) -> str:
-    words = [f'"{token.text}"' for token in reading.unknown if token.word[0].isalnum()][:4]
-    return f" I found nothing in it for {', '.join(words)}." if words else ""
+    unknown = {token.word: token.text for token in reading.unknown if token.word[0].isalnum()}
+    words = [f'"{text}"' for word, text in unknown.items() if word not in CUE_WORDS][:4]
+    return f" I can't match {', '.join(words)} to the data." if words else ""

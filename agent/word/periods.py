@@ -1,6 +1,6 @@
 """A window as people write it."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from agent.read.times import calendar, floor
 from agent.read.window import Window
@@ -13,6 +13,8 @@ def period_text(window: Window, now: datetime) -> str:
     for unit, spelling in (("year", "%Y"), ("month", "%B %Y")):
         if (start, end) == calendar(start, unit):
             return start.strftime(spelling)
+    if (start, end) == calendar(start, "quarter"):
+        return f"Q{start.month // 3 + 1} {start.year}"
     if start == floor(start, "day") and end == floor(end, "day"):
         end -= timedelta(days=1)
     return " to ".join(dict.fromkeys((_moment(start, now), _moment(end, now))))
@@ -26,7 +28,7 @@ def is_unfinished(window: Window, now: datetime) -> bool:
     return bool(window.start and window.end and window.start < now < window.end)
 
 
-def day_text(moment: datetime) -> str:
+def day_text(moment: date) -> str:
     return f"{moment:%a} {moment.day} {moment:%b}"
 
 

@@ -10,10 +10,11 @@ from agent.plan.parsed import Parsed, conjuncts, parameter, parse, unmark
 from agent.plan.plan import Plan
 from agent.read import conventions
 from agent.read.words import is_past, singular
-from agent.sources.catalog import Catalog, Column, Kind, per_catalog
+from agent.sources.catalog import Catalog, Column, Kind, Table, per_catalog
 from agent.word.periods import is_unfinished, period_text, zone_text
 
 _FUNCTIONS = {exp.Sum: "total", exp.Avg: "average", exp.Min: "lowest", exp.Max: "highest"}
+_SIGNS = {">": "over", "<": "under", ">=": "at least", "<=": "at most", "=": "exactly"}
 _LONGEST_PART = 120
 
 
@@ -24,7 +25,7 @@ def describe(plan: Plan, catalog: Catalog, now: datetime) -> str:
         periods = " and ".join(period_text(w, now) + " so far" * is_unfinished(w, now) for w in plan.windows)
         stem, _, ending = times.rpartition("_")
         verb = stem if ending in ("at", "on") and stem.isalpha() and is_past(stem) else times
-        within = "in " * bool(re.match(r"([A-Z][a-z]+ )?\d{4}", periods))
+        within = "in " * bool(re.match(r"([A-Z][a-z]+ |Q\d )?\d{4}", periods))
         parts = (*parts, f"{verb} {within}{periods} ({zone_text(now)})")
     return ", ".join(parts)
 
@@ -44,6 +45,9 @@ def outline(sql: str, catalog: Catalog) -> str:
 def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
     """What an aggregate works out, in words."""
     aggregates = [a for a in expression.find_all(exp.AggFunc) if not a.find_ancestor(exp.Where)]
+    if part := _part_of_share(expression):
+        whole = figure(part.this, parsed) or ""
+        return f"percent of {whole.removeprefix('count of ')} with {_plain(part.expression.this, parsed)}"
     if len(aggregates) != 1:
         return _plain(expression.unalias(), parsed) if aggregates else None
     aggregate, argument = aggregates[0], aggregates[0].this
@@ -63,7 +67,24 @@ def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
         if column is None:
             return f"count of {_counted(aggregate, parsed)}"
         return f"count of {column.name if column.nullable else column.table}"
-    return f"{_FUNCTIONS.get(type(aggregate), aggregate.key)} {_plain(argument, parsed)}"
+    if type(aggregate) not in _FUNCTIONS:
+        return _plain(expression.unalias(), parsed)
+    stored = argument.this if isinstance(argument, exp.Cast) else argument
+    return f"{_FUNCTIONS[type(aggregate)]} {_plain(stored, parsed)}"
+
+
+def _part_of_share(expression: exp.Expr) -> exp.Filter | None:
+    """Of `100 * count(*) FILTER (WHERE …) / count(*)`."""
+    aggregates, part = list(expression.find_all(exp.AggFunc)), expression.find(exp.Filter)
+    is_share = (
+        len(aggregates) == 2
+        and aggregates[0] == aggregates[1]
+        and len(list(expression.find_all(exp.Filter))) == 1
+    )
+    scaled = part and part.parent
+    if not (is_share and part and isinstance(scaled, exp.Mul) and scaled.this.name in ("100", "100.0")):
+        return None
+    return part if isinstance(scaled.parent, exp.Div) and scaled.arg_key == "this" else None
 
 
 def _counted(count: exp.Expr, parsed: Parsed) -> str:
@@ -85,12 +106,15 @@ def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
     parsed = parse(sql, catalog)
     tree = parsed.tree
     figures = list(dict.fromkeys(filter(None, (figure(output, parsed) for output in tree.selects))))
-    tests = [test for where in tree.find_all(exp.Where, exp.Join) for test in _tests(where, parsed)]
+    shares = [part.expression for part in map(_part_of_share, tree.selects) if part]
+    clauses = [
+        clause for clause in tree.find_all(exp.Where, exp.Join) if not any(clause is s for s in shares)
+    ]
+    tests = [test for clause in clauses for test in _tests(clause, parsed)]
     timed = [
         test for test in tests if any(p and p[1] != "now" for p in map(parameter, test.find_all(exp.Literal)))
     ]
-    bounds = [node for test in timed for node in test.find_all(exp.Literal) if parameter(node)]
-    clocks = list(dict.fromkeys(c for bound in bounds if bound.parent for c in parsed.columns(bound.parent)))
+    clocks = parsed.timed_columns
     plain = [test for test in tests if test not in timed or test.find(exp.Select)]
     plain = [test for test in plain if not _is_implied(test, timed)]
     conditions = list(dict.fromkeys(filter(None, (_condition(test, parsed) for test in plain))))
@@ -105,7 +129,7 @@ def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
 
 def _subject(figures: list[str], groups: list[str], conditions: list[str], parsed: Parsed) -> str:
     """What is worked out, from which rows. A table that the figure or a group names is not named again."""
-    tables = [table for table in parsed.tables if not any(f.endswith(f" {table.key}") for f in figures)]
+    tables = [table for table in parsed.tables if not any(_is_of(figure, table) for figure in figures)]
     head = " and ".join(figures)
     if tables and len(tables) == len(parsed.tables):
         head += " in " * bool(figures) + tables.pop(0).key
@@ -113,14 +137,21 @@ def _subject(figures: list[str], groups: list[str], conditions: list[str], parse
     if own and len(parsed.scopes) == 1 and (alive := f"{own.name} not deleted") in conditions:
         head += " (not deleted)"
         conditions = [condition for condition in conditions if condition != alive]
+    related = [condition for condition in conditions if condition.startswith("with ")]
+    conditions = [condition for condition in conditions if condition not in related]
     others = [
         table.key
         for table in tables
-        if singular(table.name) not in groups and f"no {table.name} match" not in conditions
+        if singular(table.name) not in groups and not any(text.endswith(f" {table.name}") for text in related)
     ]
     head = (head or "computed") + f" with {' and '.join(others)}" * bool(others)
+    head += f" {' and '.join(related)}" * bool(related)
     head += f" where {' and '.join(conditions)}" * bool(conditions)
     return head + f"{',' * bool(conditions)} per {' and '.join(groups)}" * bool(groups)
+
+
+def _is_of(figure: str, table: Table) -> bool:
+    return figure.endswith(f" {table.key}") or figure.startswith(f"percent of {table.key} ")
 
 
 def _is_implied(test: exp.Expr, timed: list[exp.Expr]) -> bool:
@@ -135,7 +166,7 @@ def _is_implied(test: exp.Expr, timed: list[exp.Expr]) -> bool:
 
 def _time_name(column: Column, figures: list[str], parsed: Parsed) -> str:
     """With its table, if it could be taken for a column of the table that the line opens with."""
-    counted = (table for table in parsed.tables if any(f.endswith(f" {table.key}") for f in figures))
+    counted = (table for table in parsed.tables if any(_is_of(figure, table) for figure in figures))
     subject = next(counted, parsed.tables[0])
     is_unclear = subject.key != column.table and subject.column(column.name)
     return f"{column.table}.{column.name}" if is_unclear else column.name
@@ -166,11 +197,15 @@ def _condition(test: exp.Expr, parsed: Parsed) -> str:
     if inner := test.find(exp.Select):
         if not test.find(exp.In, exp.Exists):
             return _plain(test, parsed)
-        child = inner.find(exp.Table)
-        having = f" ({_plain(inner.args['having'].this, parsed)})" if inner.args.get("having") else ""
-        return (
-            f"{'no' if isinstance(test, exp.Not) else 'some'} {child.name if child else 'rows'}{having} match"
-        )
+        child, having = inner.find(exp.Table), inner.args.get("having")
+        is_denied = isinstance(test, exp.Not)
+        amount = "no" if is_denied else "some"
+        if having:
+            limit = _plain(having.this, parsed).removeprefix("COUNT(*) ")
+            sign, _, number = limit.partition(" ")
+            limit = f"{_SIGNS[sign]} {number}" if sign in _SIGNS else limit
+            amount = f"not ({limit})" if is_denied else limit
+        return f"with {amount} {child.name if child else 'rows'}"
     text, columns = _plain(test, parsed), set(parsed.columns(test))
     if len(columns) != 1:
         return text
@@ -178,7 +213,9 @@ def _condition(test: exp.Expr, parsed: Parsed) -> str:
     table = parsed.catalog.tables[column.table]
     if column is conventions.deletion_mark(table) and re.search(r"IS NULL|NOT (?!NULL)", text):
         return f"{table.name} not deleted"
-    if column.name in table.primary_key and text.endswith("IS NOT NULL"):
+    select = test.parent_select
+    is_listed = select and select.find_ancestor(exp.In) and parsed.column(select.selects[0]) is column
+    if (column.name in table.primary_key or is_listed) and text.endswith("IS NOT NULL"):
         return ""
     text = re.sub(r"^\(?(\S+) IS NULL OR \1 >= :now\)?$", r"\1 has not come", text)
     labels = conventions.code_labels(column)

@@ -5,13 +5,15 @@ from decimal import Decimal
 
 from agent.answer import rounded
 
+_YEARS = range(1000, 2200)
+
 
 def in_words(value: object) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
         case int():
-            return str(value) if 1000 <= value < 10_000 else f"{value:,}"  # 2024 may be a year
+            return str(value) if value in _YEARS else f"{value:,}"
         case float() | Decimal():
             exact = Decimal(str(value))
             shown = rounded(exact)

@@ -26,8 +26,9 @@ async def list_digests(settings: Settings) -> int:
 
 async def preview(settings: Settings, name: str) -> int:
     async with _book(settings) as book:
-        _show(await book.preview(name))
-    return 0
+        pages, all_ran = await book.preview(name)
+    _show(pages)
+    return 0 if all_ran else 1
 
 
 async def send(settings: Settings, name: str) -> int:

@@ -11,7 +11,7 @@ from agent.errors import RefusedError
 from agent.plan.plan import Plan
 from agent.question import MAX_QUESTION_CHARS
 from agent.read.glossary import Example
-from agent.read.times import windows_in
+from agent.read.when import windows_in
 from bot.commands.cards import Card, Cards
 from bot.commands.questions import Questions
 from bot.commands.syntax import as_sql

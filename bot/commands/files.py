@@ -20,6 +20,7 @@ from bot.commands.turn import Turn
 
 CSV_ROWS = 10_000
 _GROUPS = re.compile(r"\bgroup\s+by\b", re.IGNORECASE)
+_ORDERS = re.compile(r"\border\s+by\b", re.IGNORECASE)
 _PICKS = re.compile(r"\b(?:limit|having|fetch)\b", re.IGNORECASE)
 
 
@@ -86,8 +87,10 @@ def deserves_a_chart(answer: Answer) -> bool:
     if answer.route is Route.TOOL:
         return chart.over_time
     values = [value or 0 for value in chart.series[0].values]
-    is_ranking = values == sorted(values, reverse=True) and values[0] != values[-1]
-    return is_ranking or bool(_GROUPS.search(answer.plan.sql))
+    is_ranking = (
+        _ORDERS.search(answer.plan.sql) and values == sorted(values, reverse=True) and values[0] != values[-1]
+    )
+    return bool(is_ranking or _GROUPS.search(answer.plan.sql))
 
 
 def _title(answer: Answer) -> str:

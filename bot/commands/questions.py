@@ -64,7 +64,7 @@ class Questions:
 
     async def guess(self, turn: Turn, card: Card) -> None:
         if card.plan is None or card.shown:
-            raise RefusedError("I'm not holding back any guess: ask a question first.")
+            raise RefusedError("I have no guess to run: I hold one back only when I doubt a query.")
         answer = await self.agent.run(card.plan, turn.rights)
         await self.show(
             turn, replace(answer, route=None), card.model_copy(update={"is_guess": True}), echo=True

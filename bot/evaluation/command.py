@@ -7,7 +7,8 @@ from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
-from adapters.values import printable
+from adapters.values import as_cell, printable
+from agent.answer import Result
 from agent.errors import RowcallError
 from bot.evaluation.cases import Case, read_cases
 from bot.evaluation.scoring import Outcome, gold_results, judge, score
@@ -36,7 +37,8 @@ async def evaluate(
     total = score(outcomes)
     if total.right_percent >= min_right and total.wrong_percent <= max_wrong:
         return 0
-    errors.print(f"That misses the threshold of {min_right:g}% right and at most {max_wrong:g}% wrong.")
+    missed = f"--min-right {min_right:g}" if total.right_percent < min_right else f"--max-wrong {max_wrong:g}"
+    errors.print(f"That misses the threshold of {missed}.")
     return BELOW_THRESHOLD
 
 
@@ -46,12 +48,12 @@ def _source(case: Case, settings: Settings) -> str | None:
 
 def _report(outcomes: list[Outcome]) -> None:
     for outcome in outcomes:
+        case, answer = outcome.case, outcome.answer
         if outcome.verdict == "wrong":
-            print(
-                printable(
-                    f"Wrong, line {outcome.case.line}: {outcome.case.question}\n  {outcome.answer.sql}\n"
-                )
-            )
+            rows = f"  It gave: {_first_row(answer.result)}\n  Expected: {_first_row(outcome.gold)}"
+            print(printable(f"Wrong, line {case.line}: {case.question}\n  {answer.sql}\n{rows}\n"))
+        elif outcome.verdict == "withheld" and case.gold:
+            print(printable(f"Withheld, line {case.line}: {case.question}\n  {answer.text}\n"))
     table = Table("category", box=None, pad_edge=False)
     for heading in ("right", "wrong", "withheld"):
         table.add_column(heading, justify="right")
@@ -63,4 +65,12 @@ def _report(outcomes: list[Outcome]) -> None:
     print(
         f"\nRight: {total.right} of {total.answerable} answerable ({total.right_percent:.1f}%). "
         f"Wrong: {total.wrong} of {total.right + total.wrong} given ({total.wrong_percent:.1f}%)."
+    )
+
+
+def _first_row(result: Result | None) -> str:
+    if result is None or not result.rows:
+        return "no rows" if result else "no answer"
+    return f"{', '.join(map(as_cell, result.rows[0])):.200}" + f" and {len(result.rows) - 1} more rows" * (
+        len(result.rows) > 1
     )

@@ -33,10 +33,10 @@ def _columns(rows: Rows) -> list[Column]:
 
 
 def _comparable(value: object) -> Hashable:
-    """Numbers to two places, and a date as its midnight."""
+    """Numbers to two places, a date as its midnight, and a month as its first day."""
     if isinstance(value, str) and value[4:5] == "-":
         with suppress(ValueError):
-            value = datetime.fromisoformat(value)
+            value = datetime.fromisoformat(f"{value}-01" if len(value) == 7 else value)
     match value:
         case int() | float() | Decimal():
             return f"{float(value) + 0:.2f}"

@@ -19,6 +19,7 @@ class Outcome:
     case: Case
     answer: Answer
     verdict: Verdict
+    gold: Result | None = None  # of the first gold query
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ async def judge(case: Case, agent: Agent, source: str | None) -> Outcome:
     is_right = is_among(answer.result, golds, case) or is_among(
         answer.result, await gold_results(case, agent, source), case
     )
-    return Outcome(case, answer, "right" if is_right else "wrong")
+    return Outcome(case, answer, "right" if is_right else "wrong", next(iter(golds), None))
 
 
 def is_among(result: Result, golds: list[Result], case: Case) -> bool:

@@ -15,7 +15,7 @@ from agent.plan.samples import many
 from agent.plan.spelling import literal, quote
 from agent.question import Rights
 from agent.read import conventions
-from agent.read.words import name_words
+from agent.read.words import name_words, stems
 from agent.sources.catalog import Dialect, Kind, Table
 
 GUESSES = 3  # of each kind
@@ -110,6 +110,13 @@ def _is_last_visit(name: str) -> bool:
 
 def _measures(tables: list[Table], dialect: Dialect) -> Iterator[Guess]:
     for table in tables:
+        numbers = list(filter(conventions.is_numeric, table.columns))
+        counts = [column for column in numbers if stems(column.name) <= stems("quantity qty")]
+        prices = [column for column in numbers if stems(column.name) - stems("unit cents") == stems("price")]
+        for count, price in zip(counts, prices, strict=False):
+            sql = f"sum({quote(count.name, dialect)} * {quote(price.name, dialect)})"
+            sql += " / 100.0" * conventions.is_cents(price)
+            yield "sales", _term(table, sql), "before any discount, and every row counts"
         for column in filter(conventions.is_additive, conventions.money_columns(table)):
             sql = f"sum({quote(column.name, dialect)})" + " / 100.0" * conventions.is_cents(column)
             name = "revenue" if column is conventions.takings(table) else f"value of {many(table)}"

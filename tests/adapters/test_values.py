@@ -7,7 +7,7 @@ from uuid import UUID
 import pytest
 
 from adapters.json_answer import json_line
-from adapters.values import as_cell, as_json
+from adapters.values import as_cell, as_json, with_period_names
 from agent.answer import Answer, Result, Route, Status
 
 
@@ -67,3 +67,13 @@ def test_a_json_answer_is_one_line_with_every_field():
         "model_calls": 0,
         "ms": 1.3,
     }
+
+
+def test_a_period_is_shown_by_its_name():
+    columns = ("year", "quarter", "month", "day")
+    shown = with_period_names(
+        Result(columns, ((date(2026, 1, 1), "2026-10-01", date(2026, 2, 1), "2026-02-01"),))
+    )
+    assert shown.rows == (("2026", "2026 Q4", "2026-02", "2026-02-01"),)
+    others = Result(columns, ((2026, date(2026, 2, 1), date(2026, 2, 3), None),))
+    assert with_period_names(others) == others

@@ -44,8 +44,8 @@ async def test_the_direct_route_uses_every_kind_of_entry(market_file):
 
 async def test_an_example_serves_as_a_metric(market_file):
     async with agent_on(market_file, glossary=GLOSSARY) as agent:
-        plan = await agent.plan_metric("takings", Rights(), over_period=True)
-    assert plan.sql == GLOSSARY["examples"][1]["sql"]
+        plan = await agent.plan_metric("how did we do", Rights(), over_period=True)
+    assert plan.sql == GLOSSARY["examples"][0]["sql"]
 
 
 async def test_an_example_answers_for_any_window(market_file):

@@ -50,7 +50,8 @@ class _Assembler:
         self._spine = {item.sense.table for item in shown} | roles
         require(self._spine)
         measured = {measure.item.sense.table for measure in self._measures}
-        self._root = self._relations.root(self._spine, measured)
+        may_repeat = all(measure.function not in ("sum", "avg") for measure in self._measures)
+        self._root = self._relations.root(self._spine, measured, may_repeat)
         self._filters = Filters(draft, reading, self._relations, self._root)
 
     def query(self) -> Query:
@@ -72,7 +73,17 @@ class _Assembler:
         table = self._tables[item.sense.table]
         if item.sense.column and item.sense.term != "name":
             return [self._field(item.sense.column, item)]
-        return [self._field(column, item) for column in conventions.labels(table) or self._identity(table)]
+        return [self._field(column, item) for column in self._labels(table) or self._identity(table)]
+
+    def _labels(self, table: Table) -> tuple[Column, ...]:
+        """A profile has the name of the one person that it belongs to."""
+        owners = [
+            self._tables[join.parent]
+            for join in self._reading.lexicon.paths.parents[table.key]
+            if (key := table.column(join.child_columns[0])) and key.unique and not key.nullable
+        ]
+        people = list(filter(conventions.holds_people, owners))
+        return conventions.labels(table) or (conventions.labels(people[0]) if len(people) == 1 else ())
 
     def _identity(self, table: Table) -> list[Column]:
         joins = self._reading.lexicon.paths.children[table.key]
@@ -160,7 +171,7 @@ class _Assembler:
         ]
         ids = [c for c in table.columns if conventions.is_identifier(c) or paths.reference(c.table, c.name)]
         labels = [self._field(column) for column in conventions.labels(table)]
-        left_out = {*ids, conventions.deletion_mark(table)}
+        left_out = {*ids, conventions.deletion_mark(table), *filter(conventions.is_unreadable, table.columns)}
         rest = [self._field(column) for column in table.columns if column not in left_out]
         return [*labels, *filter(None, [key]), *rest, *names, *map(self._field, ids)]
 
@@ -184,7 +195,8 @@ class _Assembler:
         extreme = measure.function in ("min", "max")
         require(conventions.is_numeric(sense.column) or (extreme and sense.column.kind is Kind.TIME))
         require((sense.table == self._root or extreme) and not measure.distinct)
-        return Aggregate(measure.function, self._field(sense.column, measure.item))
+        name = measure.item.word * (measure.function == "sum" and measure.item.word in ("revenue", "sales"))
+        return Aggregate(measure.function, self._field(sense.column, measure.item), name=name)
 
     def _names_rows(self, item: Item) -> bool:
         """The asker's own word makes a better heading than `app_order`."""
@@ -208,6 +220,14 @@ class _Assembler:
                 keys += map(self._field, self._identity(self._tables[item.sense.table]))
             keys += fields
             shown += fields
+        # Two tags of one colour would bring a row into that colour twice.
+        crossed = [
+            item
+            for item in draft.groups
+            if item.sense.table not in self._reading.lexicon.paths.upward(self._root)
+        ]
+        require(all(item in entities for item in crossed))
+        require(crossed or self._spine <= self._reading.lexicon.paths.upward(self._root).keys())
         measures = [self._aggregate(measure) for measure in self._measures]
         require(len({m.item.sense.table for m in self._measures}) == 1)
         order: Expression | None = measures[-1]

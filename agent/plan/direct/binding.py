@@ -64,7 +64,7 @@ def _nearest(items: Sequence[Item], index: int, named: dict[int, str], paths: Pa
     tables = [governor] if is_firm else named.values()
     in_reach = set().union(*map(paths.routes, tables))
     options = []
-    for sense in (sense for sense in item.senses if sense.table in in_reach):
+    for sense in (sense for sense in item.senses if sense.table in in_reach or sense.term == "revenue"):
         cost, anchor = min(
             (_distance(table, sense.table, paths) + 0.4 * (table != governor), table) for table in tables
         )

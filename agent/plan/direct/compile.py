@@ -135,6 +135,8 @@ class _Scope:
                 return self._defined(expression, only)
             case Aggregate(function, field, distinct):
                 argument = self._column(field.path, field.column.name) if field else self._counted
+                if field and function == "sum" and (self._dialect, field.column.type) == ("postgres", "real"):
+                    argument = f"CAST({argument} AS float8)"  # or the sum would keep only six digits
                 if only and self._dialect == "mysql":  # it has no FILTER
                     argument, only = f"if({only}, {1 if argument == '*' else argument}, NULL)", ""
                 sql = f"{function}({'DISTINCT ' * distinct}{argument})"

@@ -8,7 +8,7 @@ from agent.plan.direct.query import Aggregate, Compare, Defined, During, Field, 
 from agent.read import conventions
 from agent.read.cues import CURRENCIES, GLUE, Cue
 from agent.read.reading import Reading
-from agent.read.senses import LOOSE, Meaning
+from agent.read.senses import LOOSE, PARTIAL, Meaning
 from agent.read.words import is_doer, stem, stems
 from agent.sources.catalog import Kind
 
@@ -16,11 +16,12 @@ _LENGTHS = stems("minutes hours days weeks months years")
 _OF_MONEY = {*stems("collected earned fees"), *map(stem, CURRENCIES)}
 _AT_PRESENT = stems("now currently still atm rn moment")
 _CARRIED_OUT = stems("take pay buy sell spend collect earn receive close")
+_PICKS_A_PERIOD = ("which", "what", "busiest")
 _PAYING = (("we", "spend"), ("we", "pay"), ("our", "spend"))
 
 
 def reject_doubtful(query: Query, draft: Draft, reading: Reading) -> None:
-    for rule in (_shapes, _figures, _states, _relations, _conditions, _verbs):
+    for rule in (_shapes, _periods, _figures, _rates, _states, _relations, _conditions, _strays, _verbs):
         rule(query, draft, reading)
 
 
@@ -45,6 +46,11 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
         require(is_own or not is_log)
     if reading.tokens[0].word in ("has", "did", "is", "was"):  # "has it shipped? what is its status?"
         require(not (draft.outputs and Cue.SHOW in draft.flags))
+    if isinstance(shown, Field) and shown.column.kind is Kind.BOOLEAN:  # "what is paused" is no yes or no
+        require(draft.mentions or draft.conditions)
+    if query.cases:  # "which shops sold more this week than last" compares each shop
+        require(reading.tokens[0].word not in ("which", "who"))
+        require(not any(isinstance(case, Related) for _, case in query.cases))
     if Cue.HOW in draft.flags:
         require(query.group or query.cases)
     require(Cue.VERSUS not in draft.flags or query.cases or query.group)
@@ -57,11 +63,58 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
     if [item.cue for item in content[-2:]] == [Cue.IS, Cue.LINK]:  # "how many are on?"
         require(content[-1].word not in ("on", "in", "over"))
     if draft.windows and not any(isinstance(shown, Aggregate | Defined) for shown in query.select):
-        require(draft.rank or draft.limit or draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN})
+        require(draft.rank or draft.limit or draft.asks_for_rows)
     if draft.subject and not query.group:  # "what is in order 12" asks for its contents
         require(
             [token.word for token in reading.tokens[1:3]] not in (["is", "in"], ["was", "in"], ["'s", "in"])
         )
+
+
+def _periods(query: Query, draft: Draft, reading: Reading) -> None:
+    for item in draft.items:
+        if item.cue in (Cue.GRAIN, Cue.BUSIEST) and reading.tokens[item.start].word in _PICKS_A_PERIOD:
+            require(draft.rank and len(query.group) == 1)
+            # "Which day is busiest" asks for a day of the week, and "which month is" for one of any year.
+            words = {token.word for token in reading.tokens}
+            require(words.isdisjoint(("is", "are", "has", "do", "does", "'s", "gets", "sees")))
+
+
+def _rates(query: Query, draft: Draft, reading: Reading) -> None:
+    for measure in filter(None, (*draft.measures, draft.key)):
+        sense = measure.item.sense
+        if measure.function == "sum" and sense.column:
+            require(not conventions.may_be_a_rate(sense.column))
+        if measure.function == "avg" and sense.term == "revenue":  # of each one's total, not of single sales
+            require(not query.group)
+
+
+def _strays(query: Query, draft: Draft, reading: Reading) -> None:
+    """Words that were given a part, but could as well have had another."""
+    upward, named = reading.lexicon.paths.upward, {item.sense.table for item in draft.mentions}
+
+    def holders(item: Item) -> set[str]:
+        spans = (span for span in reading.starting[item.start] if span.end == item.end)
+        return {
+            s.table for span in spans for s in span.senses if s.values and s.cost < item.sense.cost + PARTIAL
+        }
+
+    for item, *_ in draft.conditions:
+        if (
+            item.means(Meaning.VALUE)
+            and item.anchor in named
+            and item.sense.table not in named | {query.table}
+        ):
+            # In "top products by revenue in Peru", it may be the buyer that is there, or the maker.
+            elsewhere = upward(query.table).keys() - upward(item.anchor).keys()
+            require(elsewhere.isdisjoint(holders(item)))
+    for item, following in pairwise(draft.items):
+        if item.means(Meaning.TABLE) and item.sense.table != query.table and following.means(Meaning.EVENT):
+            # "Visits that doctors cancelled" may be those whose `cancelled_by` is "doctor".
+            require(following.sense.table != query.table or query.table not in holders(item))
+    subject = draft.subject
+    if subject and subject.is_verb and Cue.WHEN not in draft.flags:  # "everything tagged red" is not the tag
+        labels = conventions.labels(reading.lexicon.catalog.tables[subject.sense.table])
+        require(not any(item.sense.column in labels for item, *_ in draft.conditions))
 
 
 def _figures(query: Query, draft: Draft, reading: Reading) -> None:
@@ -86,7 +139,9 @@ def _figures(query: Query, draft: Draft, reading: Reading) -> None:
             entities = [
                 reading.lexicon.catalog.tables[g.sense.table] for g in draft.groups if not g.sense.column
             ]
-            require(all(map(conventions.labels, entities)) or any(i.word == "each" for i in draft.items))
+            require(
+                all(map(conventions.labels, entities)) or any(i.word in ("each", "by") for i in draft.items)
+            )
         if measure.function and sense.table not in named:
             require(not _related(query))
             require(sense.cost < LOOSE or sense.term or measure.item.anchor == sense.table)

@@ -40,6 +40,11 @@ class Draft:
     flags: set[Cue] = field(default_factory=set)
     loose_end: Cue | None = None  # a function that found no noun: "how much did we take?"
 
+    @property
+    def asks_for_rows(self) -> bool:
+        """As "show visits today" and "members with no visit today" do, and "visits today" does not."""
+        return bool(self.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN}) or any(item.negated for item in self.mentions)
+
 
 def require(condition: object) -> None:
     if not condition:

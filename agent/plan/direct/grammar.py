@@ -7,7 +7,7 @@ from agent.plan.direct.draft import Draft, Measure, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Function, Test
 from agent.read.conventions import is_money, is_numeric
-from agent.read.cues import GRAINS, HIGH, RANKS, Cue
+from agent.read.cues import GRAIN_OF, HIGH, RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.senses import LOOSE, TRIMMED, Meaning
 from agent.read.words import is_plural, stem
@@ -118,9 +118,13 @@ class _Parser:
             self._functions.append(cue)
         elif cue is Cue.GRAIN:
             require(draft.grain is None)
-            draft.grain = next(
-                unit for unit, words in GRAINS.items() if item.word in words.replace(",", "").split()
-            )
+            draft.grain = GRAIN_OF[item.word]
+            if not self._at and self._neighbour(1).cue is Cue.HAVE:  # "which month had the highest…" ranks
+                self._opening = False
+        elif cue is Cue.BUSIEST:
+            require(draft.grain is None and draft.rank is None and not self._has_asked())
+            draft.grain, draft.rank, draft.descending = GRAIN_OF[item.word], Cue.MOST, True
+            self._purpose = Cue.SORT
         elif cue in (Cue.EACH, Cue.BY, Cue.SORT, Cue.ASCENDING, Cue.DESCENDING):
             self._arrangement(item)
         else:
@@ -141,9 +145,19 @@ class _Parser:
         elif not draft.key and (draft.rank in _KEYED_BY or self._is_sorting()):
             draft.rank = _KEYED_BY.get(draft.rank, draft.rank)
             self._purpose = Cue.SORT
-        elif not (self._neighbour(1).is_condition or self._neighbour(-1).is_verb or self._neighbour(1).test):
+        elif self._is_grouping_next():
             self._apply_backwards()
             self._purpose = Cue.BY
+
+    def _is_grouping_next(self) -> bool:
+        """As in "closed by agent", but not in "closed by an agent", "by agents" or "by agent Lee"."""
+        by, noun = self._neighbour(0), self._neighbour(1)
+        if noun.is_condition or noun.test:
+            return False
+        after = self._neighbour(2)
+        is_narrowed = after.is_condition or after.word in ("who", "whose", "that", "with")
+        is_bare = by.end == noun.start and not is_plural(noun.word) and not is_narrowed
+        return not self._neighbour(-1).is_verb or bool(is_bare and noun.senses)
 
     def _is_sorting(self) -> bool:
         ordered = any(item.cue in (Cue.ASCENDING, Cue.DESCENDING) for item in self._items)

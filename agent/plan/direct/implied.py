@@ -133,6 +133,10 @@ def _key(draft: Draft, reading: Reading) -> None:
         draft.key = Measure(None, money(draft.subject, reading))
     elif draft.key and ranked and draft.rank and draft.key.function in (None, "sum"):
         draft.key = _ranking_key(draft, draft.key, ranked, reading)
+    elif draft.key and not draft.key.function and draft.rank and draft.grain:
+        column = draft.key.item.sense.column
+        require(not column or draft.key.item.sense.term or draft.rank in (Cue.MOST, Cue.FEWEST))
+        draft.key = replace(draft.key, function=usual(column))
     if draft.key and not draft.key.function and not draft.rank:  # sorted by a figure that is shown
         same = [m for m in draft.measures if m.item.sense.column is draft.key.item.sense.column]
         draft.key = figure(same[0], reading) if same else draft.key
@@ -221,7 +225,7 @@ def _measure(draft: Draft, reading: Reading) -> None:
     if Cue.BREAKDOWN in draft.flags and draft.outputs:
         draft.measures.append(Measure("count", only(draft.outputs).as_table()))
     elif draft.subject and not draft.outputs:
-        asks_rows = bool(draft.flags & {Cue.SHOW, Cue.WHO, Cue.WHEN} or draft.limit)
+        asks_rows = draft.asks_for_rows or bool(draft.limit)
         if arranged or draft.groups or (draft.windows and not asks_rows):
             lists_each = any(item.word in ("each", "every") for item in draft.items)
             require((is_plural(draft.subject.word) and not lists_each) or not asks_rows or arranged)

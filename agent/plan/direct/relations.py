@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from agent.plan.direct.dead_rows import deleted
-from agent.plan.direct.draft import require
+from agent.plan.direct.draft import only, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Compare, Condition, Field, NotDirectError, Related, Test
 from agent.read import conventions
@@ -33,22 +33,38 @@ class Relations:
         self._has_verb = has_verb
         self._named = {item.sense.table for item in mentions}
         self._roles = {item.sense.role for item in mentions if item.sense.role}
+        self._bridges: dict[tuple[str, str], Path] = {}
         require(len({role.parent for role in self._roles}) == len(self._roles))
         require(all(role.child != role.parent for role in self._roles))
 
-    def root(self, spine: set[str], measured: set[str]) -> str:
-        """The table whose rows the query ranges over: every table of the spine is it or an ancestor of it."""
+    def root(self, spine: set[str], measured: set[str], may_repeat: bool) -> str:
+        """The table whose rows the query ranges over. Each of the spine is above it, or across a bridge."""
         links = {j.child for table in spine for j in self._paths.children[table] if self._is_link(j.child)}
         roles = {role.child for role in self._roles}
-        for candidates in (measured, spine, self._named | roles, links):
+        for candidates in (measured, spine, self._named | roles, links) if may_repeat else (measured,):
             reaching = [table for table in candidates if spine <= self._paths.upward(table).keys()]
             hops = {t: sum(len(self._paths.upward(t)[end][0]) for end in spine) for t in reaching}
             if nearest := [table for table in reaching if hops[table] == min(hops.values())]:
-                require(len(nearest) == 1)
-                return nearest[0]
-        raise NotDirectError
+                return only(nearest)
+        root = only(measured)
+        self._bridge(root, only(spine - self._paths.upward(root).keys()))
+        return root
+
+    def _bridge(self, root: str, group: str) -> None:
+        """As from sales to the tags of what was sold. A row is in several groups, but once in each."""
+        crossings = [
+            (near, far)
+            for far in self._paths.children[group]
+            for near in self._paths.parents[far.child]
+            if near != far and near.parent in self._paths.upward(root) and self._only_pairs(far.child)
+        ]
+        near, far = only(crossings)
+        down = Join(near.parent, near.parent_columns, near.child, near.child_columns)
+        self._bridges[root, group] = (*self.path(root, near.parent), down, far)
 
     def path(self, start: str, end: str, through: str = "") -> Path:
+        if bridge := self._bridges.get((start, end)):
+            return bridge
         upward = self._paths.upward
         role = next((role for role in self._roles if role.parent == end and start != end), None)
         if role and role.child in upward(start):
@@ -126,6 +142,9 @@ class Relations:
 
     def _is_above(self, root: str, need: Need) -> bool:
         counts_rows = need.item.test and need.item.means(Meaning.TABLE)
+        if (root, need.table) in self._bridges:
+            require(not counts_rows and not need.item.negated)
+            return True
         if counts_rows or need.table not in self._paths.upward(root):
             return False
         require(need.table == root or not self._is_child(root, need.table))  # joined both ways
@@ -188,11 +207,22 @@ class Relations:
 
     def _is_link(self, key: str) -> bool:
         """A table that is there to pair two others."""
+        words = self._lexicon.names.words(self._lexicon.catalog.tables[key].name)
+        named_so = stems(" ".join(words[1:])) & _LINK_WORDS
+        return len(self._paths.parents[key]) > 1 and (len(self._own_columns(key)) < 2 or bool(named_so))
+
+    def _only_pairs(self, key: str) -> bool:
+        """Each pair once: by its key, or by having no time to tell two apart."""
+        table, joins = self._lexicon.catalog.tables[key], self._paths.parents[key]
+        if len(joins) != 2 or self._own_columns(key) or conventions.deletion_mark(table):
+            return False
+        is_keyed = set(table.primary_key) == {name for join in joins for name in join.child_columns}
+        return is_keyed or all(column.kind is not Kind.TIME for column in table.columns)
+
+    def _own_columns(self, key: str) -> list[Column]:
         table, joins = self._lexicon.catalog.tables[key], self._paths.parents[key]
         keys = {*table.primary_key, *(name for join in joins for name in join.child_columns)}
-        own = [c for c in table.columns if c.name not in keys and c.kind is not Kind.TIME]
-        named_so = stems(" ".join(self._lexicon.names.words(table.name)[1:])) & _LINK_WORDS
-        return len(joins) > 1 and (len(own) < 2 or bool(named_so))
+        return [c for c in table.columns if c.name not in keys and c.kind is not Kind.TIME]
 
     def _column(self, table: str, name: str) -> Column:
         column = self._lexicon.catalog.tables[table].column(name)

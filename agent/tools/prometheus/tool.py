@@ -7,7 +7,7 @@ from datetime import datetime
 from agent.answer import Answer, Route, Status
 from agent.plan.model.calls import Calls
 from agent.plan.plan import Plan
-from agent.read.times import windows_in
+from agent.read.when import windows_in
 from agent.read.window import Window
 from agent.read.words import straight_quotes
 from agent.tools.options import PrometheusOptions

@@ -120,3 +120,16 @@ def test_the_period_before(phrase, start, end):
     _, before = with_period_before(Window(start=bounds[0], end=bounds[1], phrase=phrase), NOW)
     expected = [datetime.fromisoformat(text).replace(tzinfo=BERLIN) for text in (start, end)]
     assert [before.start, before.end] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("why did signups drop from 16 March to 22 March", "The data ends on Tue 17 Mar 2026"),
+        ("why did signups go up in March", "The data begins on Tue 10 Mar 2026"),
+    ],
+)
+async def test_a_period_that_the_data_does_not_fill_is_named(tmp_path, question, expected):
+    more = "; INSERT INTO signups (created_at) SELECT '2026-03-13 09:00:00' FROM signups"
+    async with agent_on(sqlite_file(tmp_path, SIGNUPS + more), now=NOW.replace(month=6)) as agent:
+        assert expected in (await agent.answer(Question(question))).text

@@ -51,6 +51,9 @@ ANSWERS = {
     "best rated product": [("Oak Tray", 5.0)],
     "most common status": [("paid", 3)],
     "what is the price of the “Hand Trowel”?": [(12.5,)],
+    "orders in february vs march 2025": [(0, 0)],
+    "which month had the most orders": [("2026-03-01", 5)],
+    "which month had the highest revenue": [("2026-03-01", 45.5)],
     "names of products cheaper than 15": [("Tin Mug",), ("Hand Trowel",)],
 }
 
@@ -118,6 +121,9 @@ async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
         "latest customer with a cancelled order",
         "what is in order 3",
         "list the status and created at of orders",
+        "average revenue per customer",  # of each one's total, not of single orders
+        "which day is busiest for orders",  # of the week
+        "which customers had more orders this week than last week",
         "what is the password hash of Ada Quill",
     ],
 )
@@ -157,6 +163,72 @@ async def test_a_whole_question_needs_no_model_in_mid_conversation(market_file, 
     async with agent_on(market_file) as agent:
         await agent.answer(Question(before, conversation="c"))
         assert cells(await agent.answer(Question(question, conversation="c"))) == rows
+
+
+@pytest.mark.parametrize(
+    ("before", "fragment", "request_"),
+    [
+        ("orders in 2025", "and Q4?", "orders in Q4 2025"),
+        ("orders in june 2024", "what about July", "orders in July 2024"),
+        ("orders in june 2024", "and the month before?", "orders in May 2024"),
+        ("orders last week", "and the week before", "orders from 2026-03-02 to 2026-03-08"),
+        ("orders last week", "and in january?", "orders january"),
+        ("top 2 products by views", "what about the bottom 1?", "bottom 1 products by views"),
+    ],
+)
+async def test_a_follow_up_keeps_what_it_does_not_change(market_file, before, fragment, request_):
+    async with agent_on(market_file) as agent:
+        await agent.answer(Question(before, conversation="c"))
+        assert (await agent.answer(Question(fragment, conversation="c"))).plan.request == request_
+
+
+WORKSHOP = """
+CREATE TABLE users (id integer PRIMARY KEY, first_name text, last_name text, country text);
+CREATE TABLE fitters (id integer PRIMARY KEY, user_id integer NOT NULL UNIQUE REFERENCES users);
+CREATE TABLE makers (id integer PRIMARY KEY, name text, country text);
+CREATE TABLE tools (id integer PRIMARY KEY, name text, maker_id integer REFERENCES makers, retired integer,
+    sharp boolean);
+CREATE TABLE tags (id integer PRIMARY KEY, name text, colour text);
+CREATE TABLE tool_tags (tool_id integer REFERENCES tools, tag_id integer REFERENCES tags,
+    PRIMARY KEY (tool_id, tag_id));
+CREATE TABLE loans (id integer PRIMARY KEY, tool_id integer NOT NULL REFERENCES tools,
+    fitter_id integer NOT NULL REFERENCES fitters, country text, fee real, discount real,
+    cancelled_by text, created_at timestamp NOT NULL, cancelled_at timestamp);
+INSERT INTO users VALUES (1, 'Ann', 'Day', 'Chad'), (2, 'Bo', 'Lund', 'Chad');
+INSERT INTO fitters VALUES (7, 1), (8, 2);
+INSERT INTO makers VALUES (1, 'Acme', 'Peru');
+INSERT INTO tools VALUES (1, 'Saw', 1, 0, true), (2, 'Awl', 1, 1, false), (3, 'Vice', 1, 0, false);
+INSERT INTO tags VALUES (1, 'wood', 'red'), (2, 'hand', 'red');
+INSERT INTO tool_tags VALUES (1, 1), (1, 2), (2, 2);
+INSERT INTO loans VALUES (1, 1, 7, 'Peru', 1000000, 0.1, NULL, '2026-01-05 10:00', NULL),
+    (2, 1, 7, 'Fiji', 0.01, 0.2, 'fitter', '2026-01-05 11:00', '2026-01-06 10:00'),
+    (3, 2, 8, 'Fiji', 0.02, 0, 'owner', '2026-01-07 10:00', '2026-01-08 10:00');
+"""
+IN_THE_WORKSHOP = {
+    "total fee": [(1000000.03,)],  # a real holds fewer digits than that
+    "total fee by tag": [("hand", 1000000.03), ("wood", 1000000.01)],
+    "loans by tag": [("hand", 3), ("wood", 2)],
+    "which fitter has the most loans": [("Ann", "Day", 2)],
+    "how many retired tools": [(1,)],
+    "how many tools are not retired": [(2,)],
+    "busiest day for loans": [("2026-01-05", 2)],  # not of Ann Day
+    "loans cancelled by tool in january": [("Saw", 1), ("Awl", 1)],
+    "names of tools with no loans in january": [("Vice",)],
+    "total fee by tag colour": [],  # a loan would count twice
+    "total discount": [],
+    "top tools by total fee in Peru": [],  # the loan's country, or the maker's?
+    "what's sharp": [],
+    "list everything tagged wood": [],
+    "number of loans fitters cancelled in january": [],
+}
+
+
+async def test_links_profiles_flags_and_rates(postgres):
+    async with agent_on(postgres.create(WORKSHOP)) as agent:
+        answers = {text: set(cells(await agent.answer(Question(text)))) for text in IN_THE_WORKSHOP}
+        nobody = await agent.answer(Question("how many loans does Ann Lund have"))
+    assert answers == {text: set(rows) for text, rows in IN_THE_WORKSHOP.items()}
+    assert nobody.text == "Nobody in users is named Ann Lund."
 
 
 async def test_a_name_that_two_tables_hold_is_of_the_owner(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.read.times import find_windows
+from agent.read.when import find_windows
 from agent.read.words import tokenize
 from tests.agent.market import BERLIN, NOW
 

@@ -4,7 +4,7 @@ from agent.answer import Result
 from agent.question import Question
 from agent.sources.options import Limits
 from agent.word.figures import is_supported
-from tests.agent.market import agent_on
+from tests.agent.market import NOW, agent_on
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,14 @@ from tests.agent.market import agent_on
             "count of orders, created Wed 18 Mar so far (Europe/Berlin)",
         ),
         ("how many customers", "3 customers.", "count of customers (not deleted)"),
+        (
+            "total revenue",
+            "Revenue: 70.5",
+            "total total_cents in orders where status <> 'cancelled', cents shown as whole units",
+        ),
+        ("what % of orders are cancelled", "16.67%", "percent of orders with status = 'cancelled'"),
+        ("how many products have no reviews", "1 product.", "count of products with no reviews"),
+        ("how many products have over 1 reviews", "1 product.", "count of products with over 1 reviews"),
         ("average rating", "Average rating: about 3.67", "average rating in reviews"),
         (
             "average rating in 2020",
@@ -41,6 +49,13 @@ async def test_code_states_the_figure_and_how_it_was_read(market_file, question,
 async def test_the_reading_says_each_thing_once(market_file, question, reading):
     async with agent_on(market_file) as agent:
         assert (await agent.answer(Question(question))).reading.split(" · ")[0] == reading
+
+
+async def test_an_empty_answer_says_when_old_data_ends(market_file):
+    async with agent_on(market_file, now=NOW.replace(month=6)) as agent:
+        after, among = [await agent.answer(Question(f"orders in {month}")) for month in ("may", "january")]
+    assert after.reading.endswith("the latest created_at is Wed 18 Mar 2026")
+    assert (among.result.rows, "latest" in among.reading) == (((0,),), False)
 
 
 async def test_cut_and_cached_rows_and_a_corrected_word_are_disclosed(market_file):

@@ -132,4 +132,4 @@ async def test_the_demo_database_of_compose_answers(run, postgres):
     script = (Path(__file__).parents[3] / "deploy/demo.sql").read_text()
     place = postgres.create(script.replace("ROLE rowcall", "ROLE visitor")).rpartition("@")[2]
     code, said = await run("ask", "--db", f"postgresql://visitor:demo@{place}", "how many comments?")
-    assert code == 0 and "8000 comments" in said
+    assert code == 0 and "8,000 comments" in said
