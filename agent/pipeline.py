@@ -141,6 +141,10 @@ class Pipeline:
                     await self.plans.forget(reading, database)
         if not self.unread and (change := await explain_change(self.request, self.databases)):
             return change
+        return await self._directly(readings)
+
+    async def _directly(self, readings: Readings) -> Answer | None:
+        """Or which of several readings is meant, if their rows differ."""
         options = [(plan, db) for db, reading in readings.items() for plan in direct_plans(reading, db)]
         try:
             answers = [await self._run_direct(plan, db, readings[db]) for plan, db in options]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from agent.sources.names import words
+
 _PLAIN_MARKS = str.maketrans("‘’“”„«»–—", '\'\'"""""--')
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _TOKEN = re.compile(
@@ -22,6 +24,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_RUN_TOGETHER = re.compile(r"(?<=\w{3}ed)(?=(?:at|on|by)$)|(?:(?<=^start)|(?<=^end))(?=time$|date$)")
 _NUMBER = re.compile(r"(-?)[$€£]?(\d+(?:,\d{3})*(?:\.\d+)?)(k?)")
 _NUMBER_WORDS = {
     **{
@@ -99,9 +102,11 @@ def squash(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def name_words(name: str) -> tuple[str, ...]:
     """`HTTPStatusCode2` and `http_status_code_2` are the same four words."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Za-z])", " ", name)
-    spaced = re.sub(r"(?<=\w{3}ed)(?=(?:at|on|by)$)|(?:(?<=^start)|(?<=^end))(?=time$|date$)", " ", spaced)
-    return tuple(re.findall(r"[^\W_]+", fold(spaced)))
+    return tuple(
+        piece
+        for word in words(unicodedata.normalize("NFC", name))
+        for piece in _RUN_TOGETHER.split(fold(word))
+    )
 
 
 @lru_cache(maxsize=50_000)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agent.plan.direct.cursor import Cursor
 from agent.plan.direct.draft import Draft, Measure, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Function, Test
@@ -10,7 +11,7 @@ from agent.read.conventions import is_money, is_numeric
 from agent.read.cues import GRAIN_OF, HIGH, RANKS, Cue
 from agent.read.lexicon import FEW_VALUES
 from agent.read.senses import LOOSE, TRIMMED, Meaning
-from agent.read.words import is_plural, stem
+from agent.read.words import is_plural
 from agent.sources.catalog import Kind
 
 _FUNCTIONS: dict[Cue | None, Function] = {
@@ -32,16 +33,15 @@ def parse(items: Sequence[Item]) -> Draft:
 
 class _Parser:
     def __init__(self, items: list[Item]) -> None:
-        self._items = items
+        self._cursor = Cursor(items)
         self._draft = Draft(items)
-        self._at = 0
         self._functions: list[Cue] = []
         self._purpose: Cue | None = None  # EACH, BY or SORT; a ranking waits for its key as SORT
         self._waiting: set[Cue] = set()  # NOT, OR, DISTINCT
         self._opening = True  # where what is asked for may stand
 
     def parse(self) -> Draft:
-        for self._at, item in enumerate(self._items):  # noqa: B020
+        for item in self._cursor:
             if item.cue:
                 self._cue(item)
             elif item.window:
@@ -51,7 +51,7 @@ class _Parser:
                 require(self._draft.limit is None and item.number > 0 and item.number == int(item.number))
                 require(
                     not self._has_asked()
-                    or not RANKS.isdisjoint((self._neighbour(-1).cue, self._neighbour(1).cue))
+                    or not RANKS.isdisjoint((self._cursor.near(-1).cue, self._cursor.near(1).cue))
                 )
                 self._draft.limit = int(item.number)
             elif item.is_condition:
@@ -62,17 +62,6 @@ class _Parser:
                 self._column(item)
         self._finish()
         return self._draft
-
-    def _neighbour(self, step: int) -> Item:
-        index = self._at + step
-        return self._items[index] if 0 <= index < len(self._items) else Item(0, 0, cue=Cue.STOP)
-
-    def _next_noun(self) -> Item:
-        """Past the adjectives in between: "most expensive [paid] order"."""
-        step = 1
-        while (item := self._neighbour(step)).is_condition or item.number is not None or item.window:
-            step += 1
-        return item
 
     def _has_asked(self) -> bool:
         return bool(self._draft.subject or self._draft.outputs or self._draft.measures)
@@ -86,7 +75,7 @@ class _Parser:
         cue, draft = item.cue, self._draft
         assert cue
         if cue in (Cue.SHOW, Cue.WHO, Cue.WHEN):
-            require(not self._has_asked() or self._neighbour(-1).cue in (Cue.AND, Cue.STOP))
+            require(not self._has_asked() or self._cursor.near(-1).cue in (Cue.AND, Cue.STOP))
             draft.flags.add(cue)
             self._opening = True
         elif cue in (Cue.AND, Cue.STOP):
@@ -96,20 +85,20 @@ class _Parser:
             if cue is Cue.STOP:
                 self._apply_backwards()
         elif cue in (Cue.LINK, Cue.RELATES, Cue.HAVE):
-            require(item.word not in ("over", "under") or not self._neighbour(1).means(Meaning.COLUMN))
+            require(item.word not in ("over", "under") or not self._cursor.near(1).means(Meaning.COLUMN))
             # "who" and "where" that open a question ask for something.
-            require(self._at or item.word not in ("who", "where", "whose", "which"))
+            require(self._cursor.at or item.word not in ("who", "where", "whose", "which"))
             self._opening = self._opening and not self._has_asked()
         elif cue is Cue.THEIR:
             require(draft.mentions or draft.outputs or draft.groups)
         elif cue in (Cue.GREATER, Cue.LESSER, Cue.THAN):  # "more orders this week than last week"
-            require(cue is not Cue.THAN or self._neighbour(-1).window)
-            require(any(other.cue is Cue.THAN for other in self._items))
+            require(cue is not Cue.THAN or self._cursor.near(-1).window)
+            require(any(other.cue is Cue.THAN for other in self._draft.items))
             draft.flags.add(Cue.VERSUS)
         elif cue in _FLAGS:
             draft.flags.add(cue)
         elif cue in (Cue.NOT, Cue.OR, Cue.DISTINCT):
-            require(cue not in self._waiting and (cue is not Cue.OR or self._neighbour(-1).is_condition))
+            require(cue not in self._waiting and (cue is not Cue.OR or self._cursor.near(-1).is_condition))
             self._waiting.add(cue)
         elif cue in RANKS:
             self._superlative(item)
@@ -119,7 +108,9 @@ class _Parser:
         elif cue is Cue.GRAIN:
             require(draft.grain is None)
             draft.grain = GRAIN_OF[item.word]
-            if not self._at and self._neighbour(1).cue is Cue.HAVE:  # "which month had the highest…" ranks
+            if (
+                not self._cursor.at and self._cursor.near(1).cue is Cue.HAVE
+            ):  # "which month had the highest…" ranks
                 self._opening = False
         elif cue is Cue.BUSIEST:
             require(draft.grain is None and draft.rank is None and not self._has_asked())
@@ -128,7 +119,7 @@ class _Parser:
         elif cue in (Cue.EACH, Cue.BY, Cue.SORT, Cue.ASCENDING, Cue.DESCENDING):
             self._arrangement(item)
         else:
-            require(cue in (Cue.OF, Cue.IS) or (cue is Cue.EQUAL and self._neighbour(1).is_condition))
+            require(cue in (Cue.OF, Cue.IS) or (cue is Cue.EQUAL and self._cursor.near(1).is_condition))
 
     def _arrangement(self, item: Item) -> None:
         draft = self._draft
@@ -145,27 +136,17 @@ class _Parser:
         elif not draft.key and (draft.rank in _KEYED_BY or self._is_sorting()):
             draft.rank = _KEYED_BY.get(draft.rank, draft.rank)
             self._purpose = Cue.SORT
-        elif self._is_grouping_next():
+        elif self._cursor.is_grouping_next():
             self._apply_backwards()
             self._purpose = Cue.BY
 
-    def _is_grouping_next(self) -> bool:
-        """As in "closed by agent", but not in "closed by an agent", "by agents" or "by agent Lee"."""
-        by, noun = self._neighbour(0), self._neighbour(1)
-        if noun.is_condition or noun.test:
-            return False
-        after = self._neighbour(2)
-        is_narrowed = after.is_condition or after.word in ("who", "whose", "that", "with")
-        is_bare = by.end == noun.start and not is_plural(noun.word) and not is_narrowed
-        return not self._neighbour(-1).is_verb or bool(is_bare and noun.senses)
-
     def _is_sorting(self) -> bool:
-        ordered = any(item.cue in (Cue.ASCENDING, Cue.DESCENDING) for item in self._items)
+        ordered = any(item.cue in (Cue.ASCENDING, Cue.DESCENDING) for item in self._draft.items)
         return ordered or Cue.SORT in self._draft.flags
 
     def _superlative(self, item: Item) -> None:
         """A figure in "the highest price"; a ranking in "the item with the highest price"."""
-        draft, following = self._draft, self._next_noun()
+        draft, following = self._draft, self._cursor.next_noun()
         names_a_figure = item.cue in _FUNCTIONS and self._opening and not item.senses
         if names_a_figure and (following.cue is Cue.AND or following.cue in (Cue.HIGHEST, Cue.LOWEST)):
             self._functions.append(item.cue or Cue.HIGHEST)
@@ -180,39 +161,21 @@ class _Parser:
         if item.senses:
             require(not following.means(Meaning.COLUMN) or following.sense.column is item.sense.column)
             draft.key = Measure(None, replace(item, cue=None))
-        elif item.cue in (Cue.MOST, Cue.FEWEST) or (item.cue in _FUNCTIONS and not self._is_table_next()):
+        elif item.cue in (Cue.MOST, Cue.FEWEST) or (
+            item.cue in _FUNCTIONS and not self._cursor.is_table_next()
+        ):
             self._purpose = Cue.SORT
-
-    def _is_table_next(self) -> bool:
-        return self._next_noun().means(Meaning.TABLE) and not self._qualifies(
-            self._items.index(self._next_noun())
-        )
 
     def _is_plain_column_next(self) -> bool:
         """A column that does not itself describe a table, as "rated" does in "highest rated film"."""
-        following = self._next_noun()
+        following = self._cursor.next_noun()
         if following.means(Meaning.TABLE):
-            return self._qualifies(self._items.index(following))
+            return self._cursor.qualifies(self._draft.items.index(following))
         if not following.means(Meaning.COLUMN):
             return False
-        after = self._neighbour(self._items.index(following) - self._at + 1)
-        asked = self._neighbour(-1).cue is Cue.IS and self._has_asked()
+        after = self._cursor.near(self._draft.items.index(following) - self._cursor.at + 1)
+        asked = self._cursor.near(-1).cue is Cue.IS and self._has_asked()
         return not after.means(Meaning.TABLE) and not after.is_condition and not asked
-
-    def _qualifies(self, index: int) -> bool:
-        """Whether this table only says whose the next noun is: "order total", "the post's comments"."""
-        table, *rest = self._items[index : index + 3]
-        possessive = bool(rest) and rest[0].word == "'s"
-        noun = rest[possessive] if len(rest) > possessive else None
-        if not noun or table.test or table.is_verb or noun.is_verb:
-            return False
-        if noun.means(Meaning.COLUMN) and not noun.test:
-            return possessive or noun.anchor == table.sense.table
-        return (
-            noun.means(Meaning.TABLE)
-            and not noun.test
-            and (possessive or stem(table.word) == stem(table.word + "s"))
-        )
 
     def _condition(self, item: Item) -> None:
         draft = self._draft
@@ -227,12 +190,12 @@ class _Parser:
 
     def _heads_its_phrase(self, item: Item) -> bool:
         """A kind of row can stand for its table: "how many no-shows", "returns per day"."""
-        column, following = item.sense.column, self._neighbour(1)
+        column, following = item.sense.column, self._cursor.near(1)
         is_kind = column and (column.repeats or not column.values) and len(column.values) <= FEW_VALUES
         is_kind = is_kind and item.is_lower_case and not item.test and item.sense.cost < LOOSE
         is_free = not self._has_asked() or self._functions or self._purpose is Cue.SORT
         stands_alone = not following.senses or following.is_verb or following.means(Meaning.EVENT)
-        after_a_link = self._neighbour(-1).cue is Cue.LINK
+        after_a_link = self._cursor.near(-1).cue is Cue.LINK
         is_noun = is_plural(item.word) and not item.word.endswith("ings")  # bookings are not all "booked"
         is_plain = not (item.negated or after_a_link or following.cue is Cue.OR)
         is_term = item.means(Meaning.FILTER) and is_plural(item.word)
@@ -242,7 +205,7 @@ class _Parser:
         draft = self._draft
         require(Cue.OR not in self._waiting)
         if item.test and item.test.operator == "=":  # "show 3 orders" is a limit
-            require(self._neighbour(-1).cue is Cue.HAVE and self._has_asked())
+            require(self._cursor.near(-1).cue is Cue.HAVE and self._has_asked())
         item = replace(item, negated=self._take(Cue.NOT))
         require(
             not (
@@ -250,7 +213,7 @@ class _Parser:
             )
         )
         draft.mentions.append(item)
-        if item.negated or item.test or self._qualifies(self._at):
+        if item.negated or item.test or self._cursor.qualifies(self._cursor.at):
             require(self._has_asked() or not (item.negated or item.test))
             if item.test or item.negated:
                 require(self._purpose is None and not self._functions)
@@ -269,19 +232,19 @@ class _Parser:
             draft.outputs
             and not draft.measures
             and self._opening
-            and self._neighbour(-1).cue in (Cue.AND, Cue.THEIR)
+            and self._cursor.near(-1).cue in (Cue.AND, Cue.THEIR)
         ):
             draft.outputs.append(item)
-        elif not draft.subject and (not draft.measures or self._neighbour(-1).cue in (Cue.AND, Cue.SHOW)):
+        elif not draft.subject and (not draft.measures or self._cursor.near(-1).cue in (Cue.AND, Cue.SHOW)):
             draft.subject = item
             self._take(Cue.DISTINCT)
-        elif self._neighbour(-1).cue in (Cue.AND, Cue.SHOW, Cue.THEIR) and self._opening:
+        elif self._cursor.near(-1).cue in (Cue.AND, Cue.SHOW, Cue.THEIR) and self._opening:
             draft.outputs += [draft.subject] if draft.subject and not draft.outputs else []
             draft.outputs += [item] * (not draft.subject or item.sense != draft.subject.sense)
         self._opening = False
 
     def _column(self, item: Item) -> None:
-        draft, before = self._draft, self._neighbour(-1)
+        draft, before = self._draft, self._cursor.near(-1)
         require(Cue.OR not in self._waiting)
         column = item.sense.column
         if self._take(Cue.NOT):
@@ -302,17 +265,17 @@ class _Parser:
         ):
             draft.key = Measure(None, item)
             draft.outputs += [item] * (not self._has_asked())
-        elif column and column.kind is Kind.TIME and self._is_window_next():
+        elif column and column.kind is Kind.TIME and self._cursor.is_window_next():
             draft.conditions.append([replace(item, senses=(replace(item.sense, meaning=Meaning.EVENT),))])
         elif (
             before.cue is Cue.AND
             and draft.groups
-            and self._neighbour(-2) is draft.groups[-1]
+            and self._cursor.near(-2) is draft.groups[-1]
             and draft.measures
         ):
             draft.groups.append(item)
-        elif before.cue is Cue.AND and draft.measures and self._neighbour(-2) is draft.measures[-1].item:
-            require(draft.groups or any(other.cue is Cue.EACH for other in self._items))
+        elif before.cue is Cue.AND and draft.measures and self._cursor.near(-2) is draft.measures[-1].item:
+            require(draft.groups or any(other.cue is Cue.EACH for other in self._draft.items))
             require(not column or column.kind is Kind.TEXT)  # "average age and weight" is unclear
             draft.outputs.append(item)
         elif self._opening or (before.cue in (Cue.COMMONEST, Cue.RAREST) and not draft.outputs):
@@ -321,7 +284,7 @@ class _Parser:
                 [draft.subject] if draft.subject and not draft.outputs and self._is_added() else []
             )
             draft.outputs.append(item)
-        elif before.cue is Cue.HAVE and column and column.nullable and not self._is_echo(item):
+        elif before.cue is Cue.HAVE and column and column.nullable and not self._cursor.is_echo(item):
             draft.conditions.append([replace(item, test=Test("present"))])
         else:
             draft.echoes.append(item)
@@ -330,13 +293,7 @@ class _Parser:
     def _is_added(self) -> bool:
         """Whether the subject is asked for too, as in "the shops and their cities"."""
         start = self._draft.subject.end if self._draft.subject else 0
-        return next((item.cue for item in self._items if item.start >= start), None) is Cue.AND
-
-    def _is_echo(self, item: Item) -> bool:
-        return any(o is not item and o.senses and o.sense.column is item.sense.column for o in self._items)
-
-    def _is_window_next(self) -> bool:
-        return bool(self._neighbour(1).window or (self._neighbour(1).cue and self._neighbour(2).window))
+        return next((item.cue for item in self._draft.items if item.start >= start), None) is Cue.AND
 
     def _group(self, item: Item) -> None:
         self._draft.groups.append(item)
@@ -350,12 +307,12 @@ class _Parser:
         cues, distinct = list(dict.fromkeys(self._functions)), self._take(Cue.DISTINCT)
         column = item.sense.column
         is_tally = column and is_numeric(column) and not is_money(column)
-        if is_tally and cues[1:] == [Cue.COUNT] and self._neighbour(-2).cue is cues[0]:
+        if is_tally and cues[1:] == [Cue.COUNT] and self._cursor.near(-2).cue is cues[0]:
             cues.pop()  # in "the highest number of seats", seats are the number
         if Cue.COUNT in cues or Cue.HOW_MUCH in cues:
             cues = [cue for cue in cues if cue is not Cue.SUM]  # "how many in total"
         # "average number of orders" is two steps; "minimum and average age" is two figures.
-        listed = sum(other.cue is Cue.AND for other in self._items[: self._at])
+        listed = sum(other.cue is Cue.AND for other in self._draft.items[: self._cursor.at])
         require(
             len(cues) + bool(self._draft.measures) <= listed + 1 and (len(cues) < 2 or Cue.COUNT not in cues)
         )
@@ -367,7 +324,7 @@ class _Parser:
     def _apply_backwards(self) -> None:
         """A function may follow its noun: "order count", "… how many?", "views in total"."""
         draft = self._draft
-        if not self._has_asked() and self._at and len(set(self._functions) - {Cue.SUM}) < 2:
+        if not self._has_asked() and self._cursor.at and len(set(self._functions) - {Cue.SUM}) < 2:
             draft.loose_end, self._functions = draft.loose_end or next(iter(self._functions), None), []
         if not self._functions or not self._has_asked():
             return
