@@ -30,9 +30,9 @@ from bot.teaching.notebook import Notebook
 if TYPE_CHECKING:
     from bot.server.door import Door
     from bot.store.database import Database
+    from bot.store.owner import Use
     from digests.book import Book
     from digests.reporter import Reporter
-
 
 Clock = Callable[[], datetime]
 _NOW = partial(datetime.now, UTC)
@@ -120,7 +120,7 @@ async def open_bot(
     from bot.store.waiting import WaitingStore
 
     async with AsyncExitStack() as stack:
-        store = await stack.enter_async_context(open_store(settings, serving=True, take_over=take_over))
+        store = await stack.enter_async_context(open_store(settings, "take over" if take_over else "serve"))
         notebook = await open_notebook(settings, store)
         services = await stack.enter_async_context(
             open_services(settings, use_models=use_models, taught=notebook)
@@ -148,9 +148,7 @@ async def open_bot(
 
 
 @asynccontextmanager
-async def open_store(
-    settings: Settings, *, serving: bool = False, take_over: bool = False
-) -> AsyncIterator["Database"]:
+async def open_store(settings: Settings, use: "Use" = "write") -> AsyncIterator["Database"]:
     """Its libraries are imported here, so that `ask` loads none."""
     from bot.store.database import open_database
     from bot.store.owner import claim
@@ -158,7 +156,7 @@ async def open_store(
     _require_a_source(settings)
     url = settings.store_url.get_secret_value() if settings.store_url else None
     async with open_database(url, settings.data_dir) as store:
-        await claim(store, Identity.of(settings), serving=serving, take_over=take_over)
+        await claim(store, Identity.of(settings), use)
         yield store
 
 

@@ -11,6 +11,8 @@ from telegram.error import NetworkError, RetryAfter, TimedOut
 from telegram.request import BaseRequest, RequestData
 from yarl import URL
 
+from agent.errors import RowcallError
+
 CONNECT_S = 5
 READ_S = 20
 CONNECTIONS = 32  # ample for the 30 messages a second that Telegram takes
@@ -33,6 +35,8 @@ class _Requests(BaseRequest):
     def __init__(self, api: URL) -> None:
         # Once, since aiohttp's `trust_env` would look it up in a thread for each call.
         self._proxy = None if proxy_bypass(api.host or "") else getproxies().get(api.scheme)
+        if self._proxy and not self._proxy.startswith(("http://", "https://")):
+            raise RowcallError("The proxy for Telegram must start with http://: correct HTTPS_PROXY.")
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
@@ -62,6 +66,8 @@ class _Requests(BaseRequest):
         form = request_data and _form(request_data)
         try:
             async with self._session.request(method, url, data=form, timeout=timeout) as response:
+                if response.status >= 500:  # often with no JSON, on which the library logs a traceback
+                    raise NetworkError(f"HTTP {response.status}")
                 return response.status, await response.read()
         except aiohttp.ConnectionTimeoutError:  # nothing was sent, so it may be tried again
             raise NetworkError("no connection") from None

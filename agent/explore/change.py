@@ -126,10 +126,11 @@ async def _explain(why: Why, candidate: Candidate, database: Database) -> Answer
 
 async def _gap(whole: Part, windows: tuple[Window, ...], column: Column, database: Database) -> str | None:
     """Where the data ends or begins, if that accounts for half of the change."""
-    if not whole.change:
+    largest = max(abs(whole.before), abs(whole.after))
+    if largest and not whole.change:
         return None
-    share = float(abs(whole.change) / max(abs(whole.before), abs(whole.after))) / 2
-    window, side = (windows[0], "max") if whole.change < 0 else (windows[1], "min")
+    share = float(abs(whole.change) / largest) / 2 if largest else 1
+    window, side = (windows[1], "min") if whole.change > 0 else (windows[0], "max")
     return await gap_in(window, side, share, column, database)
 
 
@@ -153,7 +154,8 @@ async def _break_down(
     size = moved[0].before / whole.before if whole.before else Decimal(1) / len(parts)
     excess = moved[0].change / whole.change - size
     by_chance = _counts(both) and _may_be_chance(moved[0], whole, len(parts))
-    return Breakdown(sql, moved, excess, excess >= _STANDS_OUT and size <= _NEARLY_ALL and not by_chance)
+    is_a_part = abs(moved[0].before + moved[0].after) <= _NEARLY_ALL * abs(whole.before + whole.after)
+    return Breakdown(sql, moved, excess, excess >= _STANDS_OUT and is_a_part and not by_chance)
 
 
 def _counts(query: Query) -> bool:

@@ -6,7 +6,7 @@ from agent.read.cues import GLUE, RANKS, Cue
 from agent.read.reading import Reading, Span, read
 from agent.read.senses import LOOSE, Meaning
 from agent.read.times import calendar, floor, shift
-from agent.read.when import takes_a_year, windows_in, year_of
+from agent.read.when import in_year_of, names_its_year, takes_a_year, windows_in
 from agent.read.window import Window
 
 _OPENERS = (
@@ -43,7 +43,8 @@ def leans_on_context(reading: Reading, previous: str) -> bool:
 
 def may_be_whole(reading: Reading, previous: str) -> bool:
     """As "price of the oak tray" is, though it names no table. A direct reading of it settles that."""
-    is_vague = any(span.cost >= LOOSE for span in reading.links)
+    has_noun = any(_means(span, Meaning.COLUMN) for span in reading.links) or reading.has(Cue.HOW_MUCH)
+    is_vague = not has_noun or any(span.cost >= LOOSE for span in reading.links)
     return not (is_vague or _points_back(reading) or _may_inherit(reading, previous))
 
 
@@ -95,9 +96,10 @@ def in_its_time(fragment: Reading, previous: Reading) -> str:
         return fragment.text
     [before] = previous.windows
     spans = [span for span in fragment.gist if span.window]
-    if len(spans) == 1 and takes_a_year(spans[0].text) and (year := year_of(before.phrase)):
+    if len(spans) == 1 and takes_a_year(spans[0].text) and names_its_year(before):
+        start = in_year_of(spans[0].text, before, fragment.now, (-1, 1)).start or fragment.now
         end = fragment.extent(spans[0])[1]
-        return f"{fragment.text[:end]} {year}{fragment.text[end:]}"
+        return f"{fragment.text[:end]} {start.year}{fragment.text[end:]}"
     both = () if spans else windows_in(f"{before.phrase}, {fragment.text}", fragment.now)
     if len(both) == 2 and (typed := _as_typed(both[1])):
         return fragment.text.replace(both[1].phrase, typed)
@@ -163,7 +165,11 @@ def _would_replace(part: Span, fragment: Reading, previous: Reading) -> bool:
     """After "and", a condition stands in for an earlier one, but it isn't clear which."""
     conditions = (Meaning.VALUE, Meaning.EVENT, Meaning.FILTER)
     has_one = any(_means(span, *conditions) for span in previous.links)
-    return has_one and _means(part, *conditions) and fragment.text.lower().startswith(_OPENERS[:3])
+    # After "how many were cancelled?", "how many are online?" may be of all, or of those.
+    was_added = has_one and _means(previous.gist[-1], *conditions)
+    is_like_it = was_added and fragment.has(Cue.COUNT) and not fragment.has(Cue.THOSE)
+    opens_so = fragment.text.lower().startswith(_OPENERS[:3])
+    return has_one and _means(part, *conditions) and (opens_so or is_like_it)
 
 
 def _likes(part: Span, previous: Reading, narrows: bool) -> list[tuple[int, int]]:

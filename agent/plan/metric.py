@@ -1,5 +1,8 @@
 """A plain phrase, such as "new users", as a plan that a digest can run with no model."""
 
+from itertools import product
+
+from agent.cache.plans import takes_any_window
 from agent.check.names import hidden_deletions
 from agent.check.terms import refuse_hidden
 from agent.errors import RefusedError
@@ -20,13 +23,14 @@ async def metric_plan(
     if own_words.windows:
         raise RefusedError(f'Leave "{own_words.windows[0].phrase}" out of "{phrase}": set a period instead.')
     text = phrase.rstrip("?!. ")
-    for question in [f"{text} yesterday"] if over_period else [f"how many {text}", text]:
-        readings = {database: database.read(question) for database in databases}
-        for database, reading in readings.items():
-            plan = await saved_plan(reading, database)
-            if plan and (plan.windows or not over_period):
-                return plan.model_copy(update={"request": text})
-        options = [(plan, db) for db, reading in readings.items() for plan in direct_plans(reading, db)]
+    when = " yesterday" * over_period
+    for question, database in product((f"{text}{when}", f"how many {text}{when}"), databases):
+        reading = database.read(question)
+        plan = await saved_plan(reading, database)
+        if plan and (not over_period or takes_any_window(plan.sql, reading)):
+            return plan.model_copy(update={"request": text})
+    for question in [f"{text}{when}"] if over_period else [f"how many {text}", text]:
+        options = [(plan, db) for db in databases for plan in direct_plans(db.read(question), db)]
         if len(options) == 1:
             [(plan, database)] = options
             if doubts := hidden_deletions(parse(plan.sql, database.catalog)):

@@ -23,7 +23,9 @@ _ADDITIVE = stems(
     "amount total cents cost fee revenue mrr spent quantity qty count num number sales bytes size duration "
     "minutes seconds hours ms distance km points units views population"
 )
-_NOT_ADDITIVE = stems("unit price rate ratio percent avg average per max min limit")
+_NOT_ADDITIVE = stems(
+    "unit price rate ratio percent avg average per max min limit latency response ping rtt lag"
+)
 _SALES = stems("order sale invoice payment donation")
 _VOID = stems(
     "cancelled void voided failed refunded declined rejected lost ended draft pending expired abandoned"

@@ -92,6 +92,10 @@ class Reading:
     def has(self, *cues: Cue) -> bool:
         return any(span.cue in cues for span in self.gist)
 
+    def senses_of(self, start: int, end: int) -> list[Sense]:
+        """All that just these tokens could mean."""
+        return [sense for span in self.starting[start] if span.end == end for sense in span.senses]
+
     def extent(self, span: Span) -> tuple[int, int]:
         """Where the span stands in the text."""
         return self.tokens[span.start].start, self.tokens[span.end - 1].end

@@ -29,20 +29,35 @@ def takes_a_year(phrase: str) -> bool:
     return bool(_YEARLESS.fullmatch(phrase))
 
 
-def year_of(phrase: str) -> str:
-    """As it is said, if it is."""
-    return next(iter(_YEAR.findall(phrase)), "")
+def names_its_year(window: Window) -> bool:
+    return bool(window.start and window.end and _YEAR.search(window.phrase))
+
+
+def in_year_of(phrase: str, other: Window, now: datetime, steps: tuple[int, ...]) -> Window:
+    """Or so many years off, if that puts it right beside the other, as January is beside December."""
+    assert other.start
+
+    def in_year(year: int) -> Window:
+        start, end = resolve(f"{phrase} {year}".lower(), now) or resolve(phrase.lower(), now) or (None, None)
+        return Window(start=start, end=end, phrase=phrase)
+
+    same = in_year(other.start.year)
+    if same.start and other.end and other.start <= same.start < other.end:
+        return same
+    moved = (in_year(other.start.year + step) for step in steps)
+    beside = (window for window in moved if window.start == other.end or window.end == other.start)
+    return next(beside, same)
 
 
 def find_windows(tokens: Sequence[Token], text: str, now: datetime) -> Iterator[tuple[int, int, Window]]:
     """Each longest time phrase, with the positions of its first token and of the one after it."""
     found = list(_longest_phrases(tokens, text, now))
-    years = {year_of(window.phrase) for *_, window in found} - {""}
+    dated = [(first, window) for first, _, window in found if names_its_year(window)]
     for first, end, window in found:
-        # "May vs June 2022" are both of that year.
-        is_shared = len(years) == 1 and takes_a_year(window.phrase)
-        bounds = resolve(f"{window.phrase} {min(years)}".lower(), now) if is_shared else None
-        yield first, end, Window(start=bounds[0], end=bounds[1], phrase=window.phrase) if bounds else window
+        if len(dated) == 1 and takes_a_year(window.phrase):  # "May vs June 2022" are both of that year
+            at, other = dated[0]
+            window = in_year_of(window.phrase, other, now, (-1,) if first < at else (1,))
+        yield first, end, window
 
 
 def _longest_phrases(tokens: Sequence[Token], text: str, now: datetime) -> Iterator[tuple[int, int, Window]]:
@@ -57,6 +72,7 @@ def _longest_phrases(tokens: Sequence[Token], text: str, now: datetime) -> Itera
         for end in ends if any(timely[first : first + 6]) else ():
             phrase = " ".join(words[first:end])
             led = first and words[first - 1] in ("in", "on", "for", "of", "during", "vs", "and", "about")
+            led = led or words[end : end + 1] in (["vs"], ["versus"])
             if phrase in _NEEDS_A_LEAD and not led and phrase != "march":
                 continue
             after_versus = words[first - 1] in ("vs", "versus") and end == len(words) - (words[-1] == "?")

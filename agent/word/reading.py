@@ -46,8 +46,8 @@ def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
     """What an aggregate works out, in words."""
     aggregates = [a for a in expression.find_all(exp.AggFunc) if not a.find_ancestor(exp.Where)]
     if part := _part_of_share(expression):
-        whole = figure(part.this, parsed) or ""
-        return f"percent of {whole.removeprefix('count of ')} with {_plain(part.expression.this, parsed)}"
+        whole, test = figure(part.this, parsed) or "", _condition(part.expression.this.unnest(), parsed)
+        return f"percent of {whole.removeprefix('count of ')} with {test.removeprefix('with ')}"
     if len(aggregates) != 1:
         return _plain(expression.unalias(), parsed) if aggregates else None
     aggregate, argument = aggregates[0], aggregates[0].this
@@ -70,7 +70,8 @@ def figure(expression: exp.Expr, parsed: Parsed) -> str | None:
     if type(aggregate) not in _FUNCTIONS:
         return _plain(expression.unalias(), parsed)
     stored = argument.this if isinstance(argument, exp.Cast) else argument
-    return f"{_FUNCTIONS[type(aggregate)]} {_plain(stored, parsed)}"
+    function, text = _FUNCTIONS[type(aggregate)], _plain(stored, parsed)
+    return f"{'sum of' if function == 'total' and text.startswith(function) else function} {text}"
 
 
 def _part_of_share(expression: exp.Expr) -> exp.Filter | None:
@@ -121,6 +122,8 @@ def _describe(sql: str, catalog: Catalog) -> tuple[tuple[str, ...], str]:
     keys = tree.args["group"].expressions if tree.args.get("group") else []
     groups = list(dict.fromkeys(_grouping(key, parsed, clocks) for key in keys))
     parts = [_subject(figures, groups, conditions, parsed), *_ranking(parsed, figures)]
+    if _may_overlap(parsed):
+        parts.append("a row may be in several groups")
     if any(conventions.is_cents(c) for div in tree.find_all(exp.Div) for c in parsed.columns(div.this)):
         parts.append("cents shown as whole units")
     times = dict.fromkeys(_time_name(column, figures, parsed) for column in clocks)
@@ -148,6 +151,21 @@ def _subject(figures: list[str], groups: list[str], conditions: list[str], parse
     head += f" {' and '.join(related)}" * bool(related)
     head += f" where {' and '.join(conditions)}" * bool(conditions)
     return head + f"{',' * bool(conditions)} per {' and '.join(groups)}" * bool(groups)
+
+
+def _may_overlap(parsed: Parsed) -> bool:
+    """Whether a total is grouped across a table that links its rows to many."""
+    total = parsed.tree.find(exp.Sum)
+    if not (total and parsed.tree.args.get("group") and len(parsed.scopes) == 1):
+        return False
+    keys = {table.key for table in parsed.tables}
+    joins = [
+        join
+        for join in parsed.catalog.joins
+        if {join.child, join.parent} <= keys and join.child != join.parent
+    ]
+    lowest = keys - {join.parent for join in joins}
+    return bool(lowest - {column.table for column in parsed.columns(total)}) and len(keys) > 2
 
 
 def _is_of(figure: str, table: Table) -> bool:

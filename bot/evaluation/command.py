@@ -71,6 +71,4 @@ def _report(outcomes: list[Outcome]) -> None:
 def _first_row(result: Result | None) -> str:
     if result is None or not result.rows:
         return "no rows" if result else "no answer"
-    return f"{', '.join(map(as_cell, result.rows[0])):.200}" + f" and {len(result.rows) - 1} more rows" * (
-        len(result.rows) > 1
-    )
+    return f"{', '.join(map(as_cell, result.rows[0])):.200} (row 1 of {len(result.rows)})"

@@ -95,7 +95,7 @@ async def _check_answers(settings: Settings, checklist: Checklist) -> None:
     async with AsyncExitStack() as stack:
         store, services = None, None
         with checklist.trying("store"):
-            database = await stack.enter_async_context(open_store(settings))
+            database = await stack.enter_async_context(open_store(settings, "look"))
             store = DigestStore(database)
             checklist.ok("store", f"It can be written ({database.place}).")
         taught = None if store else AsTaught(NO_GLOSSARY)

@@ -42,10 +42,16 @@ async def test_the_direct_route_uses_every_kind_of_entry(market_file):
         assert {question: cells(await agent.answer(Question(question))) for question in expected} == expected
 
 
-async def test_an_example_serves_as_a_metric(market_file):
-    async with agent_on(market_file, glossary=GLOSSARY) as agent:
-        plan = await agent.plan_metric("how did we do", Rights(), over_period=True)
-    assert plan.sql == GLOSSARY["examples"][0]["sql"]
+async def test_an_example_serves_as_a_metric_unless_its_period_is_built_in(market_file):
+    count = "SELECT count(*) FROM reviews WHERE created_at >= :start AND created_at < :end"
+    examples = [
+        {"question": "how many first orders today?", "sql": count},
+        {"question": "hourly pace yesterday", "sql": count.replace("(*)", "(*) / 24.0")},
+    ]
+    async with agent_on(market_file, glossary={"examples": examples}) as agent:
+        assert (await agent.plan_metric("first orders", Rights(), over_period=True)).sql == count
+        with pytest.raises(RowcallError, match="can't work out"):
+            await agent.plan_metric("hourly pace", Rights(), over_period=True)
 
 
 async def test_an_example_answers_for_any_window(market_file):

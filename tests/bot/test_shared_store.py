@@ -51,3 +51,10 @@ async def test_a_bot_keeps_its_store_through_one_change_at_a_time(write, home):
     shutil.rmtree(home / "replica")
     await serve(moved := write("moved", "renamed", token="b", source="other.db"))
     assert await stored(moved) == ["renamed"]
+
+
+async def test_a_look_at_a_new_store_does_not_claim_it(write):
+    async with open_store(write("tried", "first", token="b", source="other.db"), "look"):
+        pass
+    await serve(settings := write("one", "first"))
+    assert await stored(settings) == ["first"]

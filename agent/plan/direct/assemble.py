@@ -40,9 +40,7 @@ class _Assembler:
         self._draft = draft
         self._reading = reading
         self._tables = reading.lexicon.catalog.tables
-        self._relations = Relations(
-            reading.lexicon, draft.mentions, any(i.cue is Cue.RELATES for i in draft.items)
-        )
+        self._relations = Relations(reading.lexicon, draft.mentions, draft.has_a_doer)
         self._measures = [*draft.measures, *([draft.key] if draft.key and draft.key.function else [])]
         shown = [*draft.outputs, *draft.groups, *(measure.item for measure in draft.measures)]
         shown += [item for item in (draft.subject, draft.key and draft.key.item) if item]

@@ -16,13 +16,14 @@ _CALLED_OFF = stems("cancelled void voided draft expired")
 
 def dead_rows(query: Query, draft: Draft, reading: Reading) -> list[Exclusion]:
     tables = reading.lexicon.catalog.tables
-    grouped = [item.sense.table for item in draft.groups if item.means(Meaning.TABLE)]
+    nouns = [*draft.groups, draft.subject, *(measure.item for measure in draft.measures)]
+    named = [item.sense.table for item in nouns if item and item.means(Meaning.TABLE)]
     has_figures = draft.measures or (draft.key and draft.key.function)
     keys = [item.sense.column for item, *_ in draft.conditions if not item.negated]
     if not has_figures and any(column and column.unique for column in keys):
         return []  # one row is asked for by name
     found = [
-        *filter(None, (deleted(tables[key]) for key in dict.fromkeys([query.table, *grouped]))),
+        *filter(None, (deleted(tables[key]) for key in dict.fromkeys([query.table, *named]))),
         *_departed(tables[query.table], query, draft, reading),
         *_void(tables[query.table], draft, reading),
     ]

@@ -5,10 +5,11 @@ from itertools import pairwise
 from agent.plan.direct.draft import Draft, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Aggregate, Compare, Defined, During, Field, Query, Related
+from agent.plan.direct.rivals import reject_rivals
 from agent.read import conventions
-from agent.read.cues import CURRENCIES, GLUE, Cue
+from agent.read.cues import CURRENCIES, GLUE, LOW, Cue
 from agent.read.reading import Reading
-from agent.read.senses import LOOSE, PARTIAL, Meaning
+from agent.read.senses import LOOSE, Meaning
 from agent.read.words import is_doer, stem, stems
 from agent.sources.catalog import Kind
 
@@ -21,8 +22,9 @@ _PAYING = (("we", "spend"), ("we", "pay"), ("our", "spend"))
 
 
 def reject_doubtful(query: Query, draft: Draft, reading: Reading) -> None:
-    for rule in (_shapes, _periods, _figures, _rates, _states, _relations, _conditions, _strays, _verbs):
+    for rule in (_shapes, _periods, _figures, _rates, _states, _relations, _conditions, _verbs):
         rule(query, draft, reading)
+    reject_rivals(query, draft, reading)
 
 
 def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
@@ -71,6 +73,7 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
 
 
 def _periods(query: Query, draft: Draft, reading: Reading) -> None:
+    require(not (draft.grain and draft.rank in LOW))  # an empty period has no row, and today's is not over
     for item in draft.items:
         if item.cue in (Cue.GRAIN, Cue.BUSIEST) and reading.tokens[item.start].word in _PICKS_A_PERIOD:
             require(draft.rank and len(query.group) == 1)
@@ -86,35 +89,6 @@ def _rates(query: Query, draft: Draft, reading: Reading) -> None:
             require(not conventions.may_be_a_rate(sense.column))
         if measure.function == "avg" and sense.term == "revenue":  # of each one's total, not of single sales
             require(not query.group)
-
-
-def _strays(query: Query, draft: Draft, reading: Reading) -> None:
-    """Words that were given a part, but could as well have had another."""
-    upward, named = reading.lexicon.paths.upward, {item.sense.table for item in draft.mentions}
-
-    def holders(item: Item) -> set[str]:
-        spans = (span for span in reading.starting[item.start] if span.end == item.end)
-        return {
-            s.table for span in spans for s in span.senses if s.values and s.cost < item.sense.cost + PARTIAL
-        }
-
-    for item, *_ in draft.conditions:
-        if (
-            item.means(Meaning.VALUE)
-            and item.anchor in named
-            and item.sense.table not in named | {query.table}
-        ):
-            # In "top products by revenue in Peru", it may be the buyer that is there, or the maker.
-            elsewhere = upward(query.table).keys() - upward(item.anchor).keys()
-            require(elsewhere.isdisjoint(holders(item)))
-    for item, following in pairwise(draft.items):
-        if item.means(Meaning.TABLE) and item.sense.table != query.table and following.means(Meaning.EVENT):
-            # "Visits that doctors cancelled" may be those whose `cancelled_by` is "doctor".
-            require(following.sense.table != query.table or query.table not in holders(item))
-    subject = draft.subject
-    if subject and subject.is_verb and Cue.WHEN not in draft.flags:  # "everything tagged red" is not the tag
-        labels = conventions.labels(reading.lexicon.catalog.tables[subject.sense.table])
-        require(not any(item.sense.column in labels for item, *_ in draft.conditions))
 
 
 def _figures(query: Query, draft: Draft, reading: Reading) -> None:

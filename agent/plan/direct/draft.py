@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeVar
 
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Function, NotDirectError, Test
 from agent.read.cues import Cue
+from agent.read.senses import Meaning
 
 T = TypeVar("T")
 
@@ -39,6 +41,20 @@ class Draft:
     threshold: Test | None = None  # on the count of each group
     flags: set[Cue] = field(default_factory=set)
     loose_end: Cue | None = None  # a function that found no noun: "how much did we take?"
+
+    @property
+    def has_a_doer(self) -> bool:
+        """As in "delivered by Lee" or "did Lee deliver", where the verb may say which reference is meant."""
+        return any(
+            Cue.RELATES in (item.cue, following.cue)
+            or (item.is_verb and item.is_condition and following.cue is Cue.BY)
+            or (
+                item.means(Meaning.VALUE)
+                and following.is_condition
+                and following.sense.table != item.sense.table
+            )
+            for item, following in pairwise(self.items)
+        )
 
     @property
     def asks_for_rows(self) -> bool:

@@ -39,8 +39,8 @@ def figure(measure: Measure, reading: Reading) -> Measure:
             require(conventions.is_additive(column) and not conventions.is_money(column))
             require(not measure.item.is_verb or measure.item.end - measure.item.start > 1)
             return replace(measure, function="sum")
-        spans = [span for span in reading.starting[measure.item.start] if span.end == measure.item.end]
-        names_rows = any(sense.meaning is Meaning.TABLE for span in spans for sense in span.senses)
+        senses = reading.senses_of(measure.item.start, measure.item.end)
+        names_rows = any(sense.meaning is Meaning.TABLE for sense in senses)
         is_exact = measure.item.sense.cost < LOOSE and not (names_rows and measure.item.sense.cost)
         require(column.kind is Kind.TEXT and is_plural(measure.item.word) and is_exact)
     return measure
@@ -85,6 +85,7 @@ def tie_up(draft: Draft, reading: Reading) -> Measure:
         return Measure("count", only(states or flags).as_table(), Cue.COUNT)
     require(draft.loose_end in (Cue.HOW_MUCH, Cue.SUM))
     if done := verbs + [item for item in states if item.sense.cost < LOOSE]:
+        require(only(done).sense.values not in ((True,), (1,)))  # "total retired" may be how many are
         return Measure("sum", money(only(done).as_table(), reading, earned=True), draft.loose_end)
     said = {stem(token.word) for token in reading.tokens}
     sales = [table for table in tables.values() if conventions.takings(table)]

@@ -236,12 +236,21 @@ def _measure(draft: Draft, reading: Reading) -> None:
             draft.subject = None
 
 
+def _only_narrows(subject: Item, draft: Draft) -> bool:
+    """As the customers do in "revenue by month for active customers"."""
+    is_later = any(measure.item.start < subject.start for measure in draft.measures)
+    is_described = any(item.end == subject.start for item, *_ in draft.conditions)
+    return is_later and is_described and not draft.outputs and not draft.rank
+
+
 def _groups(draft: Draft) -> None:
     """Beside a measure, whatever else is asked for says how the rows are grouped."""
     measures = [*draft.measures, *([draft.key] if draft.key and draft.key.function else [])]
     measured = {measure.item.sense.table for measure in measures}
     subject, draft.subject = draft.subject, None
     grouped = {item.sense.table for item in draft.groups if item.means(Meaning.TABLE)}
+    if subject and _only_narrows(subject, draft):
+        subject = None
     if subject and subject.sense.table not in measured | grouped:
         columns = [item.sense.column for item in draft.outputs if item.sense.table == subject.sense.table]
         owns_nothing_shared = not columns or any(c is None or not c.repeats or c.unique for c in columns)

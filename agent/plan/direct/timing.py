@@ -33,11 +33,20 @@ class Timing:
         events = [item for item in self._conditions if item.means(Meaning.EVENT)]
         beside = [item for item in events if item.start in self._before_window]
         require(not any(item.negated for item in beside))  # "not seen this week" is not "never seen"
-        events = beside[:1] or [item for item in events if item.sense.table == table.key and not item.negated]
+        events = [item for item in events if item.sense.table == table.key]
+        require(table.key == self._root or not any(item.negated for item in events))
+        events = beside[:1] or [item for item in events if not (item.negated or self._is_afterthought(item))]
         columns = {item.sense.column for item in events} or {*map(self._of_deed, self._draft.mentions)}
         if found := [column for column in columns if column]:
             return only(found)
         return self._of_reason(table) or self._of_state(table) or self._of_rows(table)
+
+    def _is_afterthought(self, event: Item) -> bool:
+        """In "orders last week that were cancelled", the period is the orders' own."""
+        nouns = [
+            item for item in self._draft.mentions if item.start in self._before_window and not item.is_verb
+        ]
+        return any(noun.start < event.start for noun in nouns)
 
     def _of_reason(self, table: Table) -> Column | None:
         """A `cancel_reason` dates from `cancelled_at`."""
@@ -49,8 +58,7 @@ class Timing:
     def _of_deed(self, item: Item) -> Column | None:
         """Who "closed" a ticket is in `closed_by`, and when is in `closed_at`."""
         role = item.sense.role
-        spans = (span for span in self._reading.starting[item.start] if span.end == item.end)
-        events = (sense for span in spans for sense in span.senses if sense.meaning is Meaning.EVENT)
+        events = (s for s in self._reading.senses_of(item.start, item.end) if s.meaning is Meaning.EVENT)
         return next((event.column for event in events if role and event.table == role.child), None)
 
     def _of_state(self, table: Table) -> Column | None:
@@ -143,6 +151,10 @@ class Timing:
                 return self._tables[after[1].sense.table]  # "last week's posts"
         below = {self._tables[item.sense.table] for item in draft.mentions if item.sense.table not in upward}
         timed = [t for t in below if conventions.is_happening(t) or any(map(conventions.is_year, t.columns))]
+        # "Orders with no refund last month" may be that month's orders.
+        is_missing = any(item.negated and self._tables[item.sense.table] in timed for item in draft.mentions)
+        root = self._tables[self._root]
+        require(not (is_missing and conventions.is_happening(root)) or conventions.holds_people(root))
         return only(timed) if timed else self._tables[self._root]
 
 

@@ -52,6 +52,8 @@ ANSWERS = {
     "most common status": [("paid", 3)],
     "what is the price of the “Hand Trowel”?": [(12.5,)],
     "orders in february vs march 2025": [(0, 0)],
+    "revenue by channel for german customers": [("web", 40.5), ("phone", 10.0)],
+    "how many orders in february that were shipped": [(1,)],  # though in March
     "which month had the most orders": [("2026-03-01", 5)],
     "which month had the highest revenue": [("2026-03-01", 45.5)],
     "names of products cheaper than 15": [("Tin Mug",), ("Hand Trowel",)],
@@ -122,6 +124,8 @@ async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
         "what is in order 3",
         "list the status and created at of orders",
         "average revenue per customer",  # of each one's total, not of single orders
+        "which month had the fewest orders",  # an empty one has no row
+        "customers who haven't shipped an order this week",
         "which day is busiest for orders",  # of the week
         "which customers had more orders this week than last week",
         "what is the password hash of Ada Quill",
@@ -171,6 +175,7 @@ async def test_a_whole_question_needs_no_model_in_mid_conversation(market_file, 
         ("orders in 2025", "and Q4?", "orders in Q4 2025"),
         ("orders in june 2024", "what about July", "orders in July 2024"),
         ("orders in june 2024", "and the month before?", "orders in May 2024"),
+        ("orders in december 2024", "and january?", "orders in january 2025"),
         ("orders last week", "and the week before", "orders from 2026-03-02 to 2026-03-08"),
         ("orders last week", "and in january?", "orders january"),
         ("top 2 products by views", "what about the bottom 1?", "bottom 1 products by views"),
@@ -187,19 +192,21 @@ CREATE TABLE users (id integer PRIMARY KEY, first_name text, last_name text, cou
 CREATE TABLE fitters (id integer PRIMARY KEY, user_id integer NOT NULL UNIQUE REFERENCES users);
 CREATE TABLE makers (id integer PRIMARY KEY, name text, country text);
 CREATE TABLE tools (id integer PRIMARY KEY, name text, maker_id integer REFERENCES makers, retired integer,
-    sharp boolean);
+    sharp boolean, latency_ms integer, deleted_at timestamp);
 CREATE TABLE tags (id integer PRIMARY KEY, name text, colour text);
 CREATE TABLE tool_tags (tool_id integer REFERENCES tools, tag_id integer REFERENCES tags,
     PRIMARY KEY (tool_id, tag_id));
 CREATE TABLE loans (id integer PRIMARY KEY, tool_id integer NOT NULL REFERENCES tools,
     fitter_id integer NOT NULL REFERENCES fitters, country text, fee real, discount real,
     cancelled_by text, created_at timestamp NOT NULL, cancelled_at timestamp);
-INSERT INTO users VALUES (1, 'Ann', 'Day', 'Chad'), (2, 'Bo', 'Lund', 'Chad');
+CREATE TABLE fines (id integer PRIMARY KEY, loan_id integer REFERENCES loans, created_at timestamp NOT NULL);
+INSERT INTO users VALUES (1, 'Ann', 'Day', 'Chad'), (2, 'June', 'Lund', 'Chad');
 INSERT INTO fitters VALUES (7, 1), (8, 2);
 INSERT INTO makers VALUES (1, 'Acme', 'Peru');
-INSERT INTO tools VALUES (1, 'Saw', 1, 0, true), (2, 'Awl', 1, 1, false), (3, 'Vice', 1, 0, false);
+INSERT INTO tools VALUES (1, 'Saw', 1, 0, true, 5, NULL), (2, 'Awl', 1, 1, false, 5, NULL),
+    (3, 'Vice', 1, 0, false, 5, NULL), (4, 'Gone', 1, 0, false, 5, '2026-01-01');
 INSERT INTO tags VALUES (1, 'wood', 'red'), (2, 'hand', 'red');
-INSERT INTO tool_tags VALUES (1, 1), (1, 2), (2, 2);
+INSERT INTO tool_tags VALUES (1, 1), (1, 2), (2, 2), (4, 1);
 INSERT INTO loans VALUES (1, 1, 7, 'Peru', 1000000, 0.1, NULL, '2026-01-05 10:00', NULL),
     (2, 1, 7, 'Fiji', 0.01, 0.2, 'fitter', '2026-01-05 11:00', '2026-01-06 10:00'),
     (3, 2, 8, 'Fiji', 0.02, 0, 'owner', '2026-01-07 10:00', '2026-01-08 10:00');
@@ -214,6 +221,13 @@ IN_THE_WORKSHOP = {
     "busiest day for loans": [("2026-01-05", 2)],  # not of Ann Day
     "loans cancelled by tool in january": [("Saw", 1), ("Awl", 1)],
     "names of tools with no loans in january": [("Vice",)],
+    "tools per tag": [("hand", 2), ("wood", 1)],  # less the deleted one
+    "loans in December vs January 2026": [(0, 3)],
+    "how many loans in June and July 2025": [],  # not June Lund's
+    "how many loans were cancelled by Ann Day": [],  # or by the owner, on her behalf
+    "latency by maker": [],
+    "total retired": [(1,)],
+    "how many loans with no fines in january": [],  # whose January?
     "total fee by tag colour": [],  # a loan would count twice
     "total discount": [],
     "top tools by total fee in Peru": [],  # the loan's country, or the maker's?
@@ -229,6 +243,32 @@ async def test_links_profiles_flags_and_rates(postgres):
         nobody = await agent.answer(Question("how many loans does Ann Lund have"))
     assert answers == {text: set(rows) for text, rows in IN_THE_WORKSHOP.items()}
     assert nobody.text == "Nobody in users is named Ann Lund."
+
+
+async def test_a_verb_may_mean_either_reference_to_a_person(tmp_path):
+    sql = """CREATE TABLE users (id integer PRIMARY KEY, name text, role text);
+    CREATE TABLE parcels (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users, kilos integer,
+        rider_id integer REFERENCES users, delivered_at timestamp, delivery_note text, created_at timestamp);
+    INSERT INTO users VALUES (1, 'Ann', 'sender'), (2, 'Lee', 'rider'), (3, 'Max', 'rider');
+    INSERT INTO parcels VALUES (1, 1, 4, 2, '2026-03-01 10:00:00', NULL, '2026-03-01 09:00:00');"""
+    questions = [
+        "how many parcels were delivered by Lee",
+        "how many parcels did Lee deliver",
+        "average kilos by rider",
+    ]
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        for text in questions:
+            assert cells(await agent.answer(Question(text))) in ([], [(1,)], [("Lee", 4)]), text
+
+
+async def test_a_second_narrowing_may_be_beside_the_first(market_file):
+    turns = ["how many orders last week", "how many were web?", "how many were paid?"]
+    async with agent_on(market_file) as agent:
+        assert [cells(await agent.answer(Question(t, conversation="c"))) for t in turns] == [
+            [(3,)],
+            [(2,)],
+            [],
+        ]
 
 
 async def test_a_name_that_two_tables_hold_is_of_the_owner(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.read.when import find_windows
+from agent.read.when import find_windows, windows_in
 from agent.read.words import tokenize
 from tests.agent.market import BERLIN, NOW
 
@@ -90,3 +90,17 @@ def test_calendar_periods_meet_and_hold_the_present(naive, unit):
     last, this, following = (windows(f"{step} {unit}", now)[0] for step in ("last", "this", "next"))
     assert last.end == this.start <= now < this.end == following.start
     assert this.end - this.start >= timedelta(days=7)
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("may vs june 2022", ["2022-05", "2022-06"]),
+        ("Q1 2022 and Q3", ["2022-01", "2022-07"]),
+        ("december vs january 2022", ["2021-12", "2022-01"]),
+        ("january vs december 2022", ["2022-01", "2022-12"]),
+        ("june vs july last year", ["2025-06", "2025-07"]),
+    ],
+)
+def test_a_year_that_is_said_once_is_of_both_periods(text, starts):
+    assert [f"{window.start:%Y-%m}" for window in windows_in(text, NOW)] == starts

@@ -19,7 +19,7 @@ from tests.agent.market import NOW, agent_on
         (
             "total revenue",
             "Revenue: 70.5",
-            "total total_cents in orders where status <> 'cancelled', cents shown as whole units",
+            "sum of total_cents in orders where status <> 'cancelled', cents shown as whole units",
         ),
         ("what % of orders are cancelled", "16.67%", "percent of orders with status = 'cancelled'"),
         ("how many products have no reviews", "1 product.", "count of products with no reviews"),
