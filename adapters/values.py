@@ -70,10 +70,15 @@ def as_figure(number: int | float | Decimal, *, grouped: bool = False) -> str:
 
 def with_period_names(result: Result) -> Result:
     """In a column named `year`, `quarter` or `month`, a period's first day stands for all of it."""
-    columns = [list(column) for column in zip(*result.rows, strict=True)]
-    for name, column in zip(result.columns, columns, strict=False):
-        spelling, months = _PERIODS.get(name.lower(), ("", 1))
-        firsts = [_FIRST_OF_MONTH.fullmatch(str(value)) for value in column] if spelling else [None]
-        if all(first and (int(first[2]) - 1) % months == 0 for first in firsts):
-            column[:] = [spelling.format(*day.groups(), int(day[2]) // 3 + 1) for day in filter(None, firsts)]
+    if _PERIODS.keys().isdisjoint(map(str.lower, result.columns)):
+        return result
+    columns = map(_period_names, result.columns, zip(*result.rows, strict=True))
     return replace(result, rows=tuple(zip(*columns, strict=True)))
+
+
+def _period_names(name: str, values: tuple[object, ...]) -> tuple[object, ...]:
+    spelling, months = _PERIODS.get(name.lower(), ("", 1))
+    firsts = [first for value in values if (first := _FIRST_OF_MONTH.fullmatch(str(value)))]
+    if not spelling or len(firsts) < len(values) or any((int(first[2]) - 1) % months for first in firsts):
+        return values
+    return tuple(spelling.format(*first.groups(), int(first[2]) // 3 + 1) for first in firsts)

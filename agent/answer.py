@@ -1,5 +1,6 @@
 """What comes out of the agent."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -96,4 +97,6 @@ def rounded(number: Decimal) -> Decimal:
     if not isinstance(exponent, int) or -exponent <= _EXACT_PLACES:
         return number
     short = Decimal(f"{number:.2f}" if abs(number) >= 1 else f"{number:.3g}")
-    return short.normalize() if short == number or abs(short) < 1 else short
+    return (
+        Decimal(re.sub(r"(\.\d*?)0+$", r"\1", f"{short:f}")) if short == number or abs(short) < 1 else short
+    )

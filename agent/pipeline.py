@@ -178,7 +178,7 @@ class Pipeline:
     ) -> Answer:
         fetched = await database.fetch(plan, self.cache, self.fresh)
         notes = (notes or []) + [f"from {plan.source}"] * (len(self.databases) + len(self.unread) > 1)
-        if stale := await stale_note(plan, fetched.result, database, self.cache):
+        if stale := await stale_note(plan, fetched.result, database, None if self.fresh else self.cache):
             notes.append(stale)
         return answered(plan, fetched, database, route, notes)
 

@@ -57,6 +57,7 @@ class Bot:
     services: Services
     book: "Book"
     door: "Door"
+    chores: list[asyncio.Task[None]]  # each ends only by a bug, which closing the bot then raises
 
 
 @asynccontextmanager
@@ -130,9 +131,10 @@ async def open_bot(
         stack.push_async_callback(audit.close)
         journal = Journal(WaitingStore(store))
         stack.push_async_callback(journal.close)
-        chores = audit.keep_writing(), audit.keep_pruning(), notebook.keep_current(), journal.keep_writing()
+        upkeep = audit.keep_writing(), audit.keep_pruning(), notebook.keep_current(), journal.keep_writing()
+        chores = [asyncio.create_task(chore) for chore in upkeep]
         for chore in chores:
-            stack.push_async_callback(_stop, asyncio.create_task(chore))
+            stack.push_async_callback(_stop, chore)
         tasks = Confirmations(settings.tasks, services.cache, audit.record)
         commands = Commands(
             services.agent,
@@ -144,7 +146,7 @@ async def open_bot(
             settings.pictures,
         )
         access, rate = Access(settings, DigestStore(store)), settings.access.messages_per_minute
-        yield Bot(services, book, Door(access, commands, services.cache, audit, journal, rate))
+        yield Bot(services, book, Door(access, commands, services.cache, audit, journal, rate), chores)
 
 
 @asynccontextmanager

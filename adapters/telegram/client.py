@@ -34,8 +34,9 @@ def wait_s(error: RetryAfter) -> float:
 class _Requests(BaseRequest):
     def __init__(self, api: URL) -> None:
         # Once, since aiohttp's `trust_env` would look it up in a thread for each call.
-        self._proxy = None if proxy_bypass(api.host or "") else getproxies().get(api.scheme)
-        if self._proxy and not self._proxy.startswith(("http://", "https://")):
+        proxy = None if proxy_bypass(api.host or "") else getproxies().get(api.scheme)
+        self._proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy
+        if self._proxy and not self._proxy.startswith("http"):
             raise RowcallError("The proxy for Telegram must start with http://: correct HTTPS_PROXY.")
 
     @cached_property

@@ -17,7 +17,7 @@ from agent.word.periods import day_text
 _STALE = timedelta(days=7)
 
 
-async def stale_note(plan: Plan, result: Result, database: Database, cache: Cache) -> str | None:
+async def stale_note(plan: Plan, result: Result, database: Database, cache: Cache | None) -> str | None:
     """For an answer that found nothing, since nothing has been added for a while."""
     starts = [window.start.date() for window in plan.windows if window.start]
     if not starts or any(cell for row in result.rows for cell in row):
@@ -38,11 +38,12 @@ async def gap_in(window: Window, side: str, share: float, column: Column, databa
     missing = (end - edge).days - 1 if side == "max" else (edge - start).days
     if missing < max(1, share * (end - start).days):
         return None
-    verb, period = ("ends", "later") if side == "max" else ("begins", "earlier")
-    return f"The data {verb} on {_text(edge)}, so the {period} period is not all there."
+    return f"There are no rows {'after' if side == 'max' else 'before'} {_text(edge)}."
 
 
 async def _day(function: str, column: Column, database: Database, cache: Cache | None = None) -> date | None:
+    if database.catalog.tables[column.table].is_large:
+        return None
     dialect = database.catalog.dialect
     day = bucket(f"{function}({quote(column.name, dialect)})", column, "day", dialect, database.zones)
     table = table_name(database.catalog.tables[column.table], dialect)

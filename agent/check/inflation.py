@@ -15,7 +15,6 @@ from agent.run.database import Database
 from agent.sources.catalog import Column
 
 Side = tuple[str, Column]  # with its table's alias
-_SMALL_TABLE = 100_000  # up to here it is cheap to ask whether a reference does repeat
 
 
 async def inflated(
@@ -29,7 +28,7 @@ async def inflated(
     for aliases, what in _at_stake(scope, tables, repeated, parsed, reading):
         if aliases and aliases <= repeated.keys():
             many = repeated[min(aliases)]
-            large = parsed.catalog.tables[many.table].rows > _SMALL_TABLE
+            large = parsed.catalog.tables[many.table].is_large
             if large or await database.has_row(many, "GROUP BY {0} HAVING count({0}) > 1"):
                 rows = tables[min(aliases)]
                 found.append(f"Its join to {many.table} repeats rows of {rows}, so the {what} is off.")

@@ -59,7 +59,7 @@ def _against_definition(term: Sense, parsed: Parsed) -> Iterator[str]:
 
 def hidden_deletions(parsed: Parsed) -> list[str]:
     return [
-        f"It would count deleted rows, since {table.key}.{table.hidden_mark} is hidden here."
+        f"It would count deleted rows, since what marks them in {table.key} is hidden here."
         for table in parsed.tables
-        if table.hidden_mark
+        if table.hides_deletions
     ]

@@ -190,12 +190,12 @@ async def _nobody_named(parsed: Parsed, database: Database) -> list[str]:
     """One person has the first name, and another the last."""
     found = []
     tests = [test for test in conjuncts(parsed.tree.args.get("where")) if isinstance(test, exp.EQ)]
-    asked = {parsed.column(test.this): parsed.string(test.expression) for test in tests}
-    for table in parsed.tables if len(asked) > 1 else ():
+    asked = {parsed.origin(test.this): parsed.string(test.expression) for test in tests}
+    for (alias, given), name in ((origin, name) for origin, name in asked.items() if origin and name):
+        table = parsed.catalog.tables[given.table]
         labels = conventions.labels(table)
-        names = [name for label in labels if (name := asked.get(label))]
-        if len(names) == 2 and not await database.has_row(
-            labels[0], "WHERE {0} = {2} AND {1} = {3}", labels[1], *names
-        ):
-            found.append(f"Nobody in {table.key} is named {' '.join(names)}.")
+        if len(labels) == 2 and given is labels[0] and (family := asked.get((alias, labels[1]))):
+            clauses = "WHERE {0} = {2} AND {1} = {3}"
+            if not table.is_large and not await database.has_row(given, clauses, labels[1], name, family):
+                found.append(f"Nobody in {table.key} is named {name} {family}.")
     return found

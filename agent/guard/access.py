@@ -11,7 +11,7 @@ from agent.guard.secrets import is_secret
 from agent.guard.statement import read_statement
 from agent.guard.trace import trace
 from agent.question import Rights, matches
-from agent.read.conventions import names_deletion
+from agent.read.conventions import may_mark_deletion
 from agent.sources.catalog import Column, Kind, Table
 from agent.sources.names import singulars, words
 from agent.sources.options import SourceOptions
@@ -84,8 +84,8 @@ class Access:
             return table
         columns = tuple(column for column in table.columns if column.name not in unseen)
         key = table.primary_key if unseen.isdisjoint(table.primary_key) else ()
-        mark = min(filter(names_deletion, unseen), default="")
-        return replace(table, columns=columns, primary_key=key, hidden_mark=mark)
+        marks = [c for c in table.columns if c.name in unseen and may_mark_deletion(c)]
+        return replace(table, columns=columns, primary_key=key, hides_deletions=bool(marks))
 
     def _danger(self, relation: Relation) -> str | None:
         if relation.is_opaque:

@@ -27,6 +27,7 @@ _OPENERS = (
 _POINTERS = set(
     "else other others instead same one ones such also too he she they them him results result".split()
 )
+_LINKS = {"from", "on", "with", "without", "in", "for", "to", "at", "excluding", "not"}
 _SKIPPED = {"about", "how", "same", "instead", "again", "many"}
 _GROUPINGS = (Cue.BY, Cue.EACH, Cue.GRAIN)
 _ENDS = (Cue.TOP, Cue.BOTTOM)
@@ -35,9 +36,8 @@ _ENDS = (Cue.TOP, Cue.BOTTOM)
 def leans_on_context(reading: Reading, previous: str) -> bool:
     """Whether a question in mid-conversation may mean something else there than it would alone."""
     subjects = _subjects(reading)
-    before = {reading.tokens[span.start - 1].word for span in subjects if span.start}
     # After "orders from Oslo", "the orders" may be those.
-    is_definite = not before.isdisjoint(("the", "each"))
+    is_definite = not _leads(reading).isdisjoint(("the", "each"))
     return not subjects or _points_back(reading) or (is_definite and _may_inherit(reading, previous))
 
 
@@ -56,17 +56,23 @@ def _subjects(reading: Reading) -> list[Span]:
     ]
 
 
+def _leads(reading: Reading) -> set[str]:
+    """The words just before its subjects."""
+    return {reading.tokens[span.start - 1].word for span in _subjects(reading) if span.start}
+
+
 def _points_back(reading: Reading) -> bool:
     subjects = _subjects(reading)
     *_, next_to_last, last = words = ["", "", *(t.word for t in reading.tokens if t.word.isalnum())]
-    before = {reading.tokens[span.start - 1].word for span in subjects if span.start}
+    opens_with_a_link = not _LINKS.isdisjoint(words[2:3])  # "from agents", "with ratings"
     first = subjects[0].start if subjects else len(reading.tokens)
     return (
         reading.text.lower().startswith(_OPENERS)
         or reading.has(Cue.THOSE)
+        or (opens_with_a_link and not reading.asks)
         or not _POINTERS.isdisjoint(words)
         or (last == "there" and next_to_last not in ("are", "is", "were", "was"))
-        or not {"that", "this"}.isdisjoint((*before, last))
+        or not {"that", "this"}.isdisjoint((*_leads(reading), last))
         or any(span.cue is Cue.THEIR and span.start < first for span in reading.gist)
     )
 
@@ -118,6 +124,8 @@ def _as_typed(window: Window) -> str | None:
 
 def write_out(fragment: Reading, previous: Reading) -> str | None:
     """The previous question with each part of the fragment in place of its like, or added."""
+    if previous.unknown and fragment.has(Cue.COUNT):  # which would take the place of the opening words
+        return None
     if any(token.word not in _SKIPPED for token in fragment.unknown) or "also" in fragment.text.lower():
         return None
     idle = (*GLUE, Cue.SHOW, Cue.AND, Cue.STOP, Cue.THOSE, Cue.COUNT)

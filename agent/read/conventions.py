@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from agent.read.thesaurus import is_person
-from agent.read.words import is_past, name_words, singular, stems, verb_of
+from agent.read.words import is_past, name_words, singular, stem, stems, verb_of
 from agent.sources.catalog import Column, Kind, Table
 
 TIME_WORDS = stems("at on date time datetime timestamp ts dt utc epoch unix ms when")
@@ -104,6 +104,14 @@ def is_milestone(column: Column) -> bool:
     return column.kind is Kind.TIME and is_done and not is_creation(column)
 
 
+def may_lie_ahead(column: Column) -> bool:
+    """As `starts_at` and `due_on` may, so that a count for this week is not one "so far"."""
+    is_done = is_creation(column) or is_milestone(column)
+    return not is_done and bool(
+        stems(column.name) & (_PLANS | stems("start begin end due expires until next renews"))
+    )
+
+
 def is_counter(column: Column) -> bool:
     """A running figure, which holds no history."""
     return bool(stems(column.name) & _COUNTERS or stems(column.comment) & stems("counter lifetime running"))
@@ -173,7 +181,13 @@ def labels(table: Table) -> tuple[Column, ...]:
     )
 
 
-def names_deletion(name: str) -> bool:
+def may_mark_deletion(column: Column) -> bool:
+    """With no sample to go by: a number or a text may hold a flag or a time, if it is named as one."""
+    is_named_so = bool(stems(column.name) & {*TIME_WORDS, "is", stem("deleted")})
+    return _names_deletion(column.name) and (is_named_so or column.kind in (Kind.BOOLEAN, Kind.TIME))
+
+
+def _names_deletion(name: str) -> bool:
     words = stems(name) - TIME_WORDS - {"is"}
     return bool(words) and words <= _DELETION
 
@@ -181,7 +195,7 @@ def names_deletion(name: str) -> bool:
 def deletion_mark(table: Table) -> Column | None:
     for column in table.columns:
         marks = column.kind is Kind.BOOLEAN or (column.kind is Kind.TIME and column.nullable)
-        if marks and names_deletion(column.name):
+        if marks and _names_deletion(column.name):
             return column
     return None
 

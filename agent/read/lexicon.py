@@ -186,6 +186,7 @@ class Lexicon:
             self._add(words, event, TRIMMED)
             self._add([word for word in words if stem(word) not in stems(column.table)], event, TRIMMED)
             self._add(words[1:] if words[:1] == ("last",) else (), event, PARTIAL)
+            self._add(words[1:] if words[:1] == ("first",) else (), event, TRIMMED)
             if len(words) == 1 and conventions.is_milestone(column):  # what was delivered is a delivery
                 for ending in ("y", "ment", "al", "ion"):
                     self._add([stem(words[0]) + ending], event, TRIMMED, is_word=False)

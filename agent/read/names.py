@@ -22,6 +22,7 @@ _UNITS = stems(
     "wh kwh w kbps mbps ppm sqm millions thousands"
 )
 _GENERICS = stems("count num number total amount quantity code name type is has was flag yn of")
+_AIMS = stems("budget estimated planned target quota")  # "hours" are not `budget_hours`
 _OCCASIONS = stems("session run attempt event instance")  # a "class session" is a class
 _JOINED_UNIT = re.compile(r"(\w{3,}?)(ms|secs?|mins|[kmg]b|bytes|mbps|pct|cents|km|kg|count)")
 MILLISECONDS = {"ms": 1, "seconds": 1000, "minutes": 60_000, "hours": 3_600_000}
@@ -116,7 +117,11 @@ class Names:
                 yield bare[:-1], LOOSE
             if joiner := next((word for word in bare if word in ("of", "per")), None):
                 yield bare[: bare.index(joiner)], PARTIAL if joiner == "of" else LOOSE + PARTIAL
-            elif words[-1] != "id" and stem(words[-1]) not in TIME_WORDS - {stem("date"), stem("time")}:
+            elif (
+                words[-1] != "id"
+                and stem(words[0]) not in _AIMS
+                and stem(words[-1]) not in TIME_WORDS - {stem("date"), stem("time")}
+            ):
                 for ending in (bare, words, _without(bare, _GENERICS)):
                     tails = (ending[cut:] for cut in range(1, len(ending)))
                     yield from ((tail, PARTIAL) for tail in tails if tail[1:] or not is_past(tail[0]))

@@ -196,6 +196,8 @@ def _names(run: list[Token], lexicon: Lexicon) -> list[Sense]:
         return []  # "forms of the type A" are not form types
     senses = _without_rivals_of_a_table(lexicon.find(words))
     senses = [sense for sense in senses if _is_same_rate(words, sense)]
+    if words == ["time"]:  # its stem is that of "timing" and "timed"
+        senses = [sense for sense in senses if not sense.values]
     if is_plural(words[-1]) and not is_doer(words[-1]):  # "deploys" are not those who deployed
         things = [s for s in senses if not (s.role and s.role.child_columns[0].lower().count("by"))]
         senses = things if any(sense.meaning is Meaning.TABLE for sense in things) else senses

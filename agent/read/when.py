@@ -17,6 +17,7 @@ _TIME_WORD = re.compile(
 _NEEDS_A_LEAD = {"may", "mar", "march", "sat", "sun", "wed", "mon", "jan", "dec"}
 
 
+_PAIRING = {"vs", "versus", "v", "and", "or", "to", "than", "compared", "with", "against", "in", ",", "."}
 _YEAR = re.compile(rf"(?<![\w-])(?:{PIECES['year']}|(?:last|this|next) year)(?![\w-])", re.IGNORECASE)
 _YEARLESS = re.compile(
     rf"(?:the )?(?:(?:\d\d?\w*(?: of)? )?(?:{PIECES['month']})(?: \d\d?(?:st|nd|rd|th)?)?|q[1-4]"
@@ -37,26 +38,29 @@ def in_year_of(phrase: str, other: Window, now: datetime, steps: tuple[int, ...]
     """Or so many years off, if that puts it right beside the other, as January is beside December."""
     assert other.start
 
-    def in_year(year: int) -> Window:
-        start, end = resolve(f"{phrase} {year}".lower(), now) or resolve(phrase.lower(), now) or (None, None)
+    def in_year(year: int | str) -> Window:
+        start, end = resolve(f"{phrase} {year}".lower().strip(), now) or (None, None)
         return Window(start=start, end=end, phrase=phrase)
 
     same = in_year(other.start.year)
-    if same.start and other.end and other.start <= same.start < other.end:
-        return same
-    moved = (in_year(other.start.year + step) for step in steps)
+    is_inside = same.start and other.end and other.start <= same.start < other.end
+    moved = () if is_inside else (in_year(other.start.year + step) for step in steps)
     beside = (window for window in moved if window.start == other.end or window.end == other.start)
-    return next(beside, same)
+    found = next(beside, same)
+    is_other = (found.start, found.end) == (other.start, other.end)
+    return found if found.start and found.start <= now and not is_other else in_year("")
 
 
 def find_windows(tokens: Sequence[Token], text: str, now: datetime) -> Iterator[tuple[int, int, Window]]:
     """Each longest time phrase, with the positions of its first token and of the one after it."""
     found = list(_longest_phrases(tokens, text, now))
-    dated = [(first, window) for first, _, window in found if names_its_year(window)]
-    for first, end, window in found:
-        if len(dated) == 1 and takes_a_year(window.phrase):  # "May vs June 2022" are both of that year
-            at, other = dated[0]
-            window = in_year_of(window.phrase, other, now, (-1,) if first < at else (1,))
+    for index, (first, end, window) in enumerate(found):
+        # "May vs June 2022" are both of that year.
+        for start, stop, other in found[max(index - 1, 0) : index + 2] if takes_a_year(window.phrase) else ():
+            between = {token.word for token in tokens[min(end, stop) : max(first, start)]}
+            if names_its_year(other) and between <= _PAIRING:
+                window = in_year_of(window.phrase, other, now, (-1,) if first < start else (1,))
+                break
         yield first, end, window
 
 

@@ -56,7 +56,12 @@ class Table:
     rows: int = 0  # an estimate
     comment: str = ""
     is_view: bool = False
-    hidden_mark: str = ""  # the name of its mark of deletion, if that is among the columns left out
+    hides_deletions: bool = False  # its mark of deletion is among the columns that are left out
+
+    @property
+    def is_large(self) -> bool:
+        """Too large to scan for the sake of a check."""
+        return self.rows > 100_000
 
     def column(self, name: str) -> Column | None:
         """The exact spelling if there is one, or else any letter case."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from sqlglot import exp
 
@@ -16,8 +15,7 @@ from agent.read.reading import Reading
 from agent.read.window import Window
 from agent.read.words import name_words, singular
 from agent.run.database import TIES_SHOWN, Database, Fetched
-from agent.word.periods import is_unfinished
-from agent.word.reading import describe, figure
+from agent.word.reading import describe, figure, so_far
 from agent.word.values import in_words
 
 _DOUBTS_NAMED = 2
@@ -52,7 +50,7 @@ def _sentence(name: str, value: object, plan: Plan, database: Database) -> str:
     output = parsed.tree.selects[0] if parsed.tree.selects else exp.Null()
     # A window in a subquery is not about the rows that the sentence names.
     window = plan.windows[0] if len(plan.windows) == 1 and len(parsed.scopes) == 1 else None
-    when = _when(window, plan.request, database.now) if window else ""
+    when = _when(window, plan.request) + so_far(window, parsed, database.now) if window else ""
     described = figure(output, parsed)
     if value is None:
         return f"Nothing matches{when}, so there is no figure." if described else f"No {name} is stored."
@@ -76,10 +74,10 @@ def _sentence(name: str, value: object, plan: Plan, database: Database) -> str:
     return f"{label.capitalize()}{when}: {in_words(value)}"
 
 
-def _when(window: Window, request: str, now: datetime) -> str:
+def _when(window: Window, request: str) -> str:
     """In the asker's words, with the "in" of "in March"."""
     lead = re.search(rf"\b(?:in|on|during|over) (?={re.escape(window.phrase)})", request, re.IGNORECASE)
-    return f" {lead[0] if lead else ''}{window.phrase}".rstrip() + " so far" * is_unfinished(window, now)
+    return f" {lead[0] if lead else ''}{window.phrase}".rstrip()
 
 
 def withheld(doubts: Sequence[str], guess: Plan | None, database: Database, route: Route | None) -> Answer:

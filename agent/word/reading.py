@@ -9,6 +9,7 @@ from sqlglot import exp
 from agent.plan.parsed import Parsed, conjuncts, parameter, parse, unmark
 from agent.plan.plan import Plan
 from agent.read import conventions
+from agent.read.window import Window
 from agent.read.words import is_past, singular
 from agent.sources.catalog import Catalog, Column, Kind, Table, per_catalog
 from agent.word.periods import is_unfinished, period_text, zone_text
@@ -22,12 +23,19 @@ def describe(plan: Plan, catalog: Catalog, now: datetime) -> str:
     """Such as: "count of comments where approved, created Fri 1 Jan (Europe/Berlin)"."""
     parts, times = _describe(plan.sql, catalog)
     if times:
-        periods = " and ".join(period_text(w, now) + " so far" * is_unfinished(w, now) for w in plan.windows)
+        periods = " and ".join(
+            period_text(w, now) + so_far(w, parse(plan.sql, catalog), now) for w in plan.windows
+        )
         stem, _, ending = times.rpartition("_")
         verb = stem if ending in ("at", "on") and stem.isalpha() and is_past(stem) else times
         within = "in " * bool(re.match(r"([A-Z][a-z]+ |Q\d )?\d{4}", periods))
         parts = (*parts, f"{verb} {within}{periods} ({zone_text(now)})")
     return ", ".join(parts)
+
+
+def so_far(window: Window, parsed: Parsed, now: datetime) -> str:
+    is_open = is_unfinished(window, now) and not any(map(conventions.may_lie_ahead, parsed.timed_columns))
+    return " so far" * is_open
 
 
 def outline(sql: str, catalog: Catalog) -> str:

@@ -11,13 +11,14 @@ from agent.agent import Agent
 from agent.errors import RowcallError
 from bot.commands.lessons import describe
 from bot.settings.model import Settings
+from bot.store.owner import Use
 from bot.teaching.file import as_toml, read_lessons
 from bot.teaching.notebook import Notebook
 from bot.wiring import open_notebook, open_services, open_store
 
 
 async def list_lessons(settings: Settings) -> None:
-    async with _taught(settings) as (notebook, agent):
+    async with _taught(settings, "look") as (notebook, agent):
         lessons = await notebook.lessons()
         for lesson in lessons:
             Terminal().show(Reply(page=tuple(await describe(lesson, agent))))
@@ -26,7 +27,7 @@ async def list_lessons(settings: Settings) -> None:
 
 
 async def export_lessons(settings: Settings, file: Path | None) -> None:
-    async with open_store(settings) as store:
+    async with open_store(settings, "look") as store:
         toml = as_toml(await (await open_notebook(settings, store)).glossary()).encode()
     try:
         file.write_bytes(toml) if file else sys.stdout.buffer.write(toml)  # noqa: ASYNC240
@@ -35,7 +36,7 @@ async def export_lessons(settings: Settings, file: Path | None) -> None:
 
 
 async def import_lessons(settings: Settings, file: Path) -> None:
-    async with _taught(settings) as (notebook, agent):
+    async with _taught(settings, "write") as (notebook, agent):
         lessons = await read_lessons(file, agent)
         await notebook.approve_all(lessons, agent)
     questions = sum(lesson.kind == "examples" for lesson in lessons)
@@ -43,8 +44,8 @@ async def import_lessons(settings: Settings, file: Path) -> None:
 
 
 @asynccontextmanager
-async def _taught(settings: Settings) -> AsyncIterator[tuple[Notebook, Agent]]:
-    async with open_store(settings) as store:
+async def _taught(settings: Settings, use: Use) -> AsyncIterator[tuple[Notebook, Agent]]:
+    async with open_store(settings, use) as store:
         notebook = await open_notebook(settings, store)
         async with open_services(settings, use_models=False, taught=notebook) as services:
             yield notebook, services.agent

@@ -49,7 +49,7 @@ async def run_server(settings: Settings, *, take_over: bool = False) -> None:
         gc.freeze()  # or so many lasting objects would put off every full collection
         parts = [asyncio.create_task(part) for part in (*work, stop.wait())]
         warming = asyncio.create_task(_warm_up(settings, bot.services, takes_questions))
-        await asyncio.wait(parts, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([*parts, *bot.chores], return_when=asyncio.FIRST_COMPLETED)
         closing.begin(GRACE_S)
         for task in (*parts, warming):
             task.cancel()

@@ -32,10 +32,7 @@ def read() -> dict[str, str]:
 
 def load() -> None:
     """Into the environment, whose own variables outrank it."""
-    try:
-        load_dotenv(stream=_checked())
-    except ValueError:  # the NULs of UTF-16
-        raise RowcallError(_NOT_UTF8) from None
+    load_dotenv(stream=_checked())
 
 
 def write(secrets: Mapping[str, str]) -> None:
@@ -58,6 +55,8 @@ def is_public() -> bool:
 def _checked() -> StringIO:
     """Refuse a line that dotenv would drop or change, or that the environment can't hold."""
     text = _text()
+    if "\0" in text:  # which no variable can hold
+        raise RowcallError(_NOT_UTF8)
     known = set(os.environ)
     for line in parse_stream(StringIO(text)):
         ours = re.match(rf"\s*(?:export |set )?({ENV_PREFIX}\w+)", line.original.string)

@@ -9,7 +9,7 @@ from agent.options import Options, shaped
 PREFIX = "http:"  # before a client's name, it stands where a chat's id would
 
 
-Token = Annotated[
+ClientToken = Annotated[
     SecretStr,
     shaped(r"[!-~]{16,}", "use 16 or more characters with no spaces, such as `openssl rand -hex 24` prints"),
 ]
@@ -17,14 +17,14 @@ ClientName = Annotated[str, shaped(r"[\w-]+", "name it with letters, digits, - a
 
 
 class ClientOptions(Options):
-    token: Token
+    token: ClientToken
     rights: str | None = None  # the NAME of a [rights.NAME] table
 
 
 class HttpOptions(Options):
     host: str = Field(default="127.0.0.1", min_length=1)
     port: int = Field(default=8760, ge=1, le=65535)
-    token: Token | None = None
+    token: ClientToken | None = None
     clients: dict[ClientName, ClientOptions] = Field(default_factory=dict)
 
     @property

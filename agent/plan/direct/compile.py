@@ -285,7 +285,8 @@ class _Scope:
 
 
 def _role(path: Path) -> str:
-    return re.sub(r"(?:_id|_ID|Id|ID)$", "", path[-1].child_columns[0])
+    role = re.sub(r"(?:_id|_ID|Id|ID)$", "", path[-1].child_columns[0])
+    return role if len(role) > 1 else path[-1].parent  # Prisma calls a link's ends A and B
 
 
 def _label(field: Field) -> str:

@@ -1,16 +1,16 @@
 """Readings that fit the grammar, but are too often not what was meant."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 from agent.plan.direct.draft import Draft, require
 from agent.plan.direct.item import Item
 from agent.plan.direct.query import Aggregate, Compare, Defined, During, Field, Query, Related
 from agent.plan.direct.rivals import reject_rivals
 from agent.read import conventions
-from agent.read.cues import CURRENCIES, GLUE, LOW, Cue
+from agent.read.cues import CURRENCIES, GLUE, LOW, RANKS, Cue
 from agent.read.reading import Reading
 from agent.read.senses import LOOSE, Meaning
-from agent.read.words import is_doer, stem, stems
+from agent.read.words import is_doer, is_past, stem, stems
 from agent.sources.catalog import Kind
 
 _LENGTHS = stems("minutes hours days weeks months years")
@@ -22,7 +22,18 @@ _PAYING = (("we", "spend"), ("we", "pay"), ("our", "spend"))
 
 
 def reject_doubtful(query: Query, draft: Draft, reading: Reading) -> None:
-    for rule in (_shapes, _periods, _figures, _rates, _states, _relations, _conditions, _verbs):
+    for rule in (
+        _shapes,
+        _rankings,
+        _denials,
+        _periods,
+        _figures,
+        _rates,
+        _states,
+        _relations,
+        _conditions,
+        _verbs,
+    ):
         rule(query, draft, reading)
     reject_rivals(query, draft, reading)
 
@@ -70,6 +81,36 @@ def _shapes(query: Query, draft: Draft, reading: Reading) -> None:
         require(
             [token.word for token in reading.tokens[1:3]] not in (["is", "in"], ["was", "in"], ["'s", "in"])
         )
+
+
+def _rankings(query: Query, draft: Draft, reading: Reading) -> None:
+    nouns = [item for item in draft.items if item.cue in RANKS or item.means(Meaning.TABLE, Meaning.COLUMN)]
+    for item, following in pairwise(nouns):
+        if item.cue is draft.rank and item.cue and following.means(Meaning.TABLE) and not query.group:
+            require(following.sense.table == query.table)  # "likes on the latest post" are not the latest
+    for measure in draft.measures if not query.group else ():
+        if measure.function in ("min", "max"):  # the "lowest rated course" is a course
+            end, first = measure.item.end, reading.tokens[measure.item.start].word
+            is_said_of = is_past(first) or first.endswith("ing")
+            last_word = reading.senses_of(end - 1, end) if is_said_of and end > measure.item.start + 1 else ()
+            require(not any(sense.meaning is Meaning.TABLE and sense.cost < LOOSE for sense in last_word))
+            require(not any(item.start == end for item in draft.mentions))
+
+
+def _denials(query: Query, draft: Draft, reading: Reading) -> None:
+    tests = [item for item, *_ in draft.conditions]
+    for denied, stated in product(tests, tests):  # "paid, not paid" is a change of mind
+        require(not (denied.negated and not stated.negated and denied.word and denied.word == stated.word))
+    nouns = [draft.subject, *(measure.item for measure in draft.measures)]
+    asked = {item.sense.table for item in nouns if item}
+    if any(
+        token.word in ("never", "any") for token in reading.tokens
+    ):  # who never passed has not just once failed
+        scopes = (query.where, *(c.conditions for c in _related(query) if not c.negated))
+        denied_in = {
+            c.field.column.table for scope in scopes for c in scope if isinstance(c, Compare) and c.negated
+        }
+        require(not any(item.negated and item.sense.table in denied_in - asked for item in tests))
 
 
 def _periods(query: Query, draft: Draft, reading: Reading) -> None:
@@ -215,6 +256,12 @@ def _conditions(query: Query, draft: Draft, reading: Reading) -> None:
             # A device is not "offline" for having once raised an alert of that kind.
             children = [c.join.child for c in _related(query) if c.join.child == item.sense.table]
             require(not any(conventions.is_happening(reading.lexicon.catalog.tables[t]) for t in children))
+            # "Products with under 50 on hand" is of all their rows together.
+            require(
+                not (
+                    children and item.test and item.sense.column and conventions.is_numeric(item.sense.column)
+                )
+            )
             if _related(query):  # a word that some child table happens to store
                 require(before.cue is not Cue.THEIR and item.sense.cost < LOOSE)
         elif item.is_condition and _related(query):  # nor is its table asked for, just by that word

@@ -4,14 +4,16 @@ from itertools import pairwise
 
 from agent.plan.direct.draft import Draft, require
 from agent.plan.direct.item import Item
-from agent.plan.direct.query import Query
+from agent.plan.direct.query import Aggregate, Bucket, During, Query
 from agent.read import conventions
 from agent.read.cues import Cue
 from agent.read.reading import Reading
 from agent.read.senses import PARTIAL, Meaning
 from agent.read.times import MONTHS, WEEKDAYS
-from agent.read.words import stems
+from agent.read.words import is_past, name_words, stems
 from agent.sources.catalog import Kind
+
+_RECEIVING = {"got", "get", "gets", "receive", "receives", "received"}
 
 
 def reject_rivals(query: Query, draft: Draft, reading: Reading) -> None:
@@ -26,6 +28,12 @@ def reject_rivals(query: Query, draft: Draft, reading: Reading) -> None:
             require(not is_event or item.sense.column.kind is Kind.TIME)
     for item, following in pairwise(draft.items):
         _neighbours(item, following, query, reading)
+    for item in draft.mentions:
+        is_idle = item not in draft.groups and item is not draft.subject and item.sense.table != query.table
+        # "Messages from agents" may be those whose `sender_type` is "agent".
+        require(not is_idle or item.sense.role or query.table not in _holders(item, reading))
+    _receiver(query, draft, reading)
+    _other_time(query, reading)
     subject = draft.subject
     for item in draft.mentions:  # "songs liked by…" asks for songs, though a table is named `liked_songs`
         if subject and item.start < subject.start and item.is_verb and item.end > item.start + 1:
@@ -53,10 +61,32 @@ def _value(item: Item, query: Query, draft: Draft, reading: Reading) -> None:
         require(elsewhere.isdisjoint(_holders(item, reading)))
 
 
+def _receiver(query: Query, draft: Draft, reading: Reading) -> None:
+    """Who "got the most likes" wrote what was liked, and need not have liked anything."""
+    if not draft.key:
+        return
+    words, paths, counted = {token.word for token in reading.tokens}, reading.lexicon.paths, draft.key.item
+    for group in draft.groups:
+        table = group.sense.table
+        is_passive = counted.is_verb and (counted.start < group.start or words & {"was", "were"})
+        if (is_passive or words & _RECEIVING) and not group.sense.role:
+            ways = [join.parent for join in paths.parents[query.table] if table in paths.upward(join.parent)]
+            by_a_thing = any(not conventions.holds_people(paths.tables[way]) for way in ways)
+            is_unclear = len(ways) > 1 and (by_a_thing or len(set(ways)) < len(ways))
+            require(not (is_unclear and conventions.holds_people(paths.tables[table])))
+
+
+def _other_time(query: Query, reading: Reading) -> None:
+    """What was `quantity_received` in a month goes by `received_at`, if there is one."""
+    timed = [test.field.column for test in query.where if isinstance(test, During)]
+    timed += [key.field.column for key in query.group if isinstance(key, Bucket)]
+    summed = [shown.field.column for shown in query.select if isinstance(shown, Aggregate) and shown.field]
+    for verb in (word for column in summed for word in name_words(column.name) if timed and is_past(word)):
+        events = [s for s in reading.lexicon.find([verb]) if s.meaning is Meaning.EVENT and s.cost < PARTIAL]
+        require(not events or any(event.column in timed for event in events))
+
+
 def _neighbours(item: Item, following: Item, query: Query, reading: Reading) -> None:
-    if item.means(Meaning.TABLE) and item.sense.table != query.table and following.means(Meaning.EVENT):
-        # "Visits that doctors cancelled" may be those whose `cancelled_by` is "doctor".
-        require(following.sense.table != query.table or query.table not in _holders(item, reading))
     if item.is_verb and item.is_condition and following.cue is Cue.BY:  # and so may those "cancelled by Lee"
         doers = [c for c in reading.lexicon.catalog.tables[query.table].columns if c.kind is Kind.TEXT]
         by_whom = [column for column in doers if stems(column.name) == stems(f"{item.word} by")]

@@ -58,6 +58,7 @@ class Timing:
     def _of_deed(self, item: Item) -> Column | None:
         """Who "closed" a ticket is in `closed_by`, and when is in `closed_at`."""
         role = item.sense.role
+        require(not (role and item.negated and item.is_verb))  # what was "not closed" has no time of closing
         events = (s for s in self._reading.senses_of(item.start, item.end) if s.meaning is Meaning.EVENT)
         return next((event.column for event in events if role and event.table == role.child), None)
 

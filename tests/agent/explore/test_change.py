@@ -125,8 +125,8 @@ def test_the_period_before(phrase, start, end):
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ("why did signups drop from 16 March to 22 March", "The data ends on Tue 17 Mar 2026"),
-        ("why did signups go up in March", "The data begins on Tue 10 Mar 2026"),
+        ("why did signups drop from 16 March to 22 March", "There are no rows after Tue 17 Mar 2026"),
+        ("why did signups go up in March", "There are no rows before Tue 10 Mar 2026"),
     ],
 )
 async def test_a_period_that_the_data_does_not_fill_is_named(tmp_path, question, expected):

@@ -126,6 +126,9 @@ async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
         "average revenue per customer",  # of each one's total, not of single orders
         "which month had the fewest orders",  # an empty one has no row
         "customers who haven't shipped an order this week",
+        "reviews of the newest product",  # not the newest reviews
+        "products with under 2 quantity",  # in one line, or in all?
+        "lowest rated review",
         "which day is busiest for orders",  # of the week
         "which customers had more orders this week than last week",
         "what is the password hash of Ada Quill",
@@ -261,14 +264,53 @@ async def test_a_verb_may_mean_either_reference_to_a_person(tmp_path):
             assert cells(await agent.answer(Question(text))) in ([], [(1,)], [("Lee", 4)]), text
 
 
-async def test_a_second_narrowing_may_be_beside_the_first(market_file):
-    turns = ["how many orders last week", "how many were web?", "how many were paid?"]
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["how many orders last week", "how many were web?", "how many were paid?"],  # of all, or of those?
+        ["how many web orders", "not web"],
+        ["how many reviews last week", "on products"],
+        ["overdue orders", "how many"],
+    ],
+)
+async def test_a_follow_up_that_code_cannot_write_out_is_not_answered(market_file, turns):
     async with agent_on(market_file) as agent:
-        assert [cells(await agent.answer(Question(t, conversation="c"))) for t in turns] == [
-            [(3,)],
-            [(2,)],
-            [],
-        ]
+        *_, last = [await agent.answer(Question(text, conversation="c")) for text in turns]
+    assert last.status is Status.UNSURE
+
+
+FORUM = """
+CREATE TABLE users (id integer PRIMARY KEY, name text);
+CREATE TABLE posts (id integer PRIMARY KEY, user_id integer REFERENCES users, title text, writer_type text,
+    budget_hours integer, hold_reason text, words_printed integer, created_at timestamp NOT NULL,
+    printed_at timestamp);
+CREATE TABLE likes (post_id integer REFERENCES posts, user_id integer REFERENCES users, paid boolean);
+INSERT INTO users VALUES (1, 'Ann'), (2, 'Bo');
+INSERT INTO posts VALUES (1, 1, 'Hi', 'user', 3, 'timing', 9, '2026-01-05 10:00', '2026-02-05 10:00'),
+    (2, 1, 'Yo', 'robot', 3, 'timing', 9, '2026-01-05 10:00', NULL);
+INSERT INTO likes VALUES (1, 2, true), (2, 2, false);
+"""
+
+
+async def test_a_word_with_a_likely_rival_sense_is_not_guessed(tmp_path):
+    questions = [
+        "which user got the most likes",
+        "how many posts from users",
+        "total hours",
+        "total words printed in february",
+        "average budget hours time",
+        "users who never paid",
+    ]
+    async with agent_on(sqlite_file(tmp_path, FORUM)) as agent:
+        answers = {text: (await agent.answer(Question(text))).sql for text in questions}
+        assert cells(await agent.answer(Question("which user has the most posts"))) == [("Ann", 2)]
+    assert answers == dict.fromkeys(questions)
+
+
+async def test_a_period_of_what_is_still_to_come_is_not_so_far(tmp_path):
+    sql = "CREATE TABLE gigs (starts_at timestamp NOT NULL); INSERT INTO gigs VALUES ('2026-03-21 20:00:00');"
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        assert (await agent.answer(Question("gigs this week"))).text == "1 gig this week."
 
 
 async def test_a_name_that_two_tables_hold_is_of_the_owner(tmp_path):

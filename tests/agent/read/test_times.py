@@ -99,6 +99,9 @@ def test_calendar_periods_meet_and_hold_the_present(naive, unit):
         ("Q1 2022 and Q3", ["2022-01", "2022-07"]),
         ("december vs january 2022", ["2021-12", "2022-01"]),
         ("january vs december 2022", ["2022-01", "2022-12"]),
+        ("december vs december 2022", ["2025-12", "2022-12"]),
+        ("december vs this year", ["2025-12", "2026-01"]),
+        ("in december by those who joined in 2022", ["2025-12", "2022-01"]),
         ("june vs july last year", ["2025-06", "2025-07"]),
     ],
 )

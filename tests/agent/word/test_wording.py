@@ -4,7 +4,7 @@ from agent.answer import Result
 from agent.question import Question
 from agent.sources.options import Limits
 from agent.word.figures import is_supported
-from tests.agent.market import NOW, agent_on
+from tests.agent.market import NOW, agent_on, sqlite_file
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,14 @@ async def test_an_empty_answer_says_when_old_data_ends(market_file):
         after, among = [await agent.answer(Question(f"orders in {month}")) for month in ("may", "january")]
     assert after.reading.endswith("the latest created_at is Wed 18 Mar 2026")
     assert (among.result.rows, "latest" in among.reading) == (((0,),), False)
+
+
+async def test_a_large_table_is_not_scanned_for_its_end(tmp_path):
+    sql = """CREATE TABLE pings (created_at timestamp); INSERT INTO pings
+    WITH n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100001) SELECT '2020-01-01 00:00:00' FROM n"""
+    async with agent_on(sqlite_file(tmp_path, sql)) as agent:
+        answer = await agent.answer(Question("pings today"))
+    assert (answer.result.rows, "latest" in answer.reading) == (((0,),), False)
 
 
 async def test_cut_and_cached_rows_and_a_corrected_word_are_disclosed(market_file):
