@@ -128,7 +128,6 @@ async def test_the_answers_hold_however_sqlite_stores_times(tmp_path, sql):
         "customers who haven't shipped an order this week",
         "reviews of the newest product",  # not the newest reviews
         "products with under 2 quantity",  # in one line, or in all?
-        "lowest rated review",
         "which day is busiest for orders",  # of the week
         "which customers had more orders this week than last week",
         "what is the password hash of Ada Quill",
@@ -285,6 +284,7 @@ CREATE TABLE posts (id integer PRIMARY KEY, user_id integer REFERENCES users, ti
     budget_hours integer, hold_reason text, words_printed integer, created_at timestamp NOT NULL,
     printed_at timestamp);
 CREATE TABLE likes (post_id integer REFERENCES posts, user_id integer REFERENCES users, paid boolean);
+CREATE TABLE post_verdicts (id integer PRIMARY KEY, post_id integer REFERENCES posts, rating integer);
 INSERT INTO users VALUES (1, 'Ann'), (2, 'Bo');
 INSERT INTO posts VALUES (1, 1, 'Hi', 'user', 3, 'timing', 9, '2026-01-05 10:00', '2026-02-05 10:00'),
     (2, 1, 'Yo', 'robot', 3, 'timing', 9, '2026-01-05 10:00', NULL);
@@ -297,6 +297,7 @@ async def test_a_word_with_a_likely_rival_sense_is_not_guessed(tmp_path):
         "which user got the most likes",
         "how many posts from users",
         "total hours",
+        "lowest rated post",
         "total words printed in february",
         "average budget hours time",
         "users who never paid",
