@@ -238,7 +238,7 @@ class Lexicon:
         return self._literal(key(name_words(target))) + self.stored.find(target)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _phrases_of(words: tuple[str, ...]) -> tuple[str, ...]:
     """The keys under which these words are filed: apart, and run together."""
     return tuple({key(words), stem("".join(words))} - {""})

@@ -99,7 +99,7 @@ def squash(text: str) -> str:
     return re.sub(r"(?<!\d)[^\w+#]+|[^\w+#]+(?!\d)|_", "", fold(text))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def name_words(name: str) -> tuple[str, ...]:
     """`HTTPStatusCode2` and `http_status_code_2` are the same four words."""
     return tuple(
@@ -109,7 +109,7 @@ def name_words(name: str) -> tuple[str, ...]:
     )
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def singular(word: str) -> str:
     if word in _IRREGULAR_PLURALS:
         return _IRREGULAR_PLURALS[word]
@@ -122,7 +122,7 @@ def singular(word: str) -> str:
     return word
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def stem(word: str) -> str:
     """The same for a word's plural and its tenses: `cancelled`, `canceling`, `cancellations`."""
     word = singular(_IRREGULAR_VERBS.get(word, word))
@@ -160,6 +160,6 @@ def is_plural(word: str) -> bool:
     return singular(word) != word
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def stems(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in name_words(text))

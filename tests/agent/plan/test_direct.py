@@ -283,12 +283,15 @@ CREATE TABLE users (id integer PRIMARY KEY, name text);
 CREATE TABLE posts (id integer PRIMARY KEY, user_id integer REFERENCES users, title text, writer_type text,
     budget_hours integer, hold_reason text, words_printed integer, created_at timestamp NOT NULL,
     printed_at timestamp);
-CREATE TABLE likes (post_id integer REFERENCES posts, user_id integer REFERENCES users, paid boolean);
+CREATE TABLE likes (post_id integer REFERENCES posts, user_id integer REFERENCES users);
+CREATE TABLE quizzes (id integer PRIMARY KEY, title text);
+CREATE TABLE attempts (id integer PRIMARY KEY, learner_id integer REFERENCES users, score integer,
+    quiz_id integer REFERENCES quizzes, passed boolean, created_at timestamp);
 CREATE TABLE post_verdicts (id integer PRIMARY KEY, post_id integer REFERENCES posts, rating integer);
 INSERT INTO users VALUES (1, 'Ann'), (2, 'Bo');
 INSERT INTO posts VALUES (1, 1, 'Hi', 'user', 3, 'timing', 9, '2026-01-05 10:00', '2026-02-05 10:00'),
     (2, 1, 'Yo', 'robot', 3, 'timing', 9, '2026-01-05 10:00', NULL);
-INSERT INTO likes VALUES (1, 2, true), (2, 2, false);
+INSERT INTO likes VALUES (1, 2), (2, 2);
 """
 
 
@@ -300,7 +303,7 @@ async def test_a_word_with_a_likely_rival_sense_is_not_guessed(tmp_path):
         "lowest rated post",
         "total words printed in february",
         "average budget hours time",
-        "users who never paid",
+        "learners who never passed",
     ]
     async with agent_on(sqlite_file(tmp_path, FORUM)) as agent:
         answers = {text: (await agent.answer(Question(text))).sql for text in questions}
