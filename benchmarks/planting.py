@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
-from agent.plan.parsed import Parsed, conjuncts, extent, splice
+from agent.plan.parsed import Parsed, conjuncts, extent, splice, unmark, written
 from agent.plan.spelling import literal, quote, table_name
 from agent.sources.catalog import Catalog
 
@@ -14,7 +14,7 @@ def filter_dropped(sql: str, catalog: Catalog) -> Iterator[str]:
     for index in range(len(_filters(Parsed(sql, catalog)))):
         parsed = Parsed(sql, catalog)
         _filters(parsed)[index].replace(exp.true())
-        yield parsed.sql()
+        yield unmark(written(parsed.tree, catalog.dialect))
 
 
 def _filters(parsed: Parsed) -> list[exp.Expr]:
