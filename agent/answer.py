@@ -97,6 +97,6 @@ def rounded(number: Decimal) -> Decimal:
     if not isinstance(exponent, int) or -exponent <= _EXACT_PLACES:
         return number
     short = Decimal(f"{number:.2f}" if abs(number) >= 1 else f"{number:.3g}")
-    return (
-        Decimal(re.sub(r"(\.\d*?)0+$", r"\1", f"{short:f}")) if short == number or abs(short) < 1 else short
-    )
+    if short != number and abs(short) >= 1:
+        return short  # 2.50 keeps its zero, which shows that it was rounded
+    return Decimal(re.sub(r"(\.\d*?)0+$", r"\1", f"{short:f}"))

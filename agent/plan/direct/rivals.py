@@ -34,14 +34,18 @@ def reject_rivals(query: Query, draft: Draft, reading: Reading) -> None:
         require(not is_idle or item.sense.role or query.table not in _holders(item, reading))
     _receiver(query, draft, reading)
     _other_time(query, reading)
-    subject = draft.subject
+    if draft.subject:
+        _subject(draft.subject, draft, reading)
+
+
+def _subject(subject: Item, draft: Draft, reading: Reading) -> None:
     for item in draft.mentions:  # "songs liked by…" asks for songs, though a table is named `liked_songs`
-        if subject and item.start < subject.start and item.is_verb and item.end > item.start + 1:
+        if item.start < subject.start and item.is_verb and item.end > item.start + 1:
             first = reading.senses_of(item.start, item.start + 1)
             require(
                 not any(sense.meaning is Meaning.TABLE and sense.table != item.sense.table for sense in first)
             )
-    if subject and subject.is_verb and Cue.WHEN not in draft.flags:  # "everything tagged red" is not the tag
+    if subject.is_verb and Cue.WHEN not in draft.flags:  # "everything tagged red" is not the tag
         labels = conventions.labels(reading.lexicon.catalog.tables[subject.sense.table])
         require(not any(item.sense.column in labels for item, *_ in draft.conditions))
 
