@@ -10,7 +10,7 @@ from agent.read import conventions
 from agent.read.cues import GLUE, HIGH, LOW, SCALES, Cue
 from agent.read.reading import Reading, Span
 from agent.read.senses import PARTIAL, Meaning
-from agent.read.words import stems
+from agent.read.words import is_plural, stems
 from agent.sources.catalog import Kind
 
 _OPERATORS = {Cue.ABOVE: exp.GT, Cue.BELOW: exp.LT, Cue.AT_LEAST: exp.GTE, Cue.AT_MOST: exp.LTE}
@@ -91,6 +91,18 @@ def _ranking(parsed: Parsed, reading: Reading) -> Iterator[str]:
             yield f'It is ordered the wrong way for "{span.text}".'
     if reading.has(Cue.DESCENDING) and not rises:
         yield "It is not in descending order."
+    keys = [parsed.column(order.this) for order in orders]
+    if keys and all(key and key.kind is Kind.TIME for key in keys) and not tree.find(exp.AggFunc):
+        for span in (*high, *low):
+            if _ranks_by_number(span, reading):
+                yield f'It ranks by time, but "{span.text}" asks how many.'
+
+
+def _ranks_by_number(span: Span, reading: Reading) -> bool:
+    """As in "most of them" or "the fewest orders", but not "the most overdue"."""
+    following = next((later for later in reading.gist if later.start == span.end), None)
+    things = following and (following.cue in (Cue.OF, Cue.THOSE) or is_plural(following.text.lower()))
+    return span.cue in (Cue.COMMONEST, Cue.RAREST) or (span.cue in (Cue.MOST, Cue.FEWEST) and bool(things))
 
 
 def _ends_a_range(span: Span, reading: Reading) -> bool:

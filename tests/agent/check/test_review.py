@@ -11,6 +11,7 @@ WITH_ITEMS = "FROM orders o JOIN order_items i ON i.order_id = o.id"
 BY_CUSTOMER = (
     "SELECT c.name FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.id ORDER BY count(*)"
 )
+LATEST = "SELECT channel FROM orders ORDER BY created_at DESC LIMIT 1"
 
 FAULTY = [
     ("how many web orders", ORDERS, 'leaves out "web"'),
@@ -29,6 +30,9 @@ FAULTY = [
     ("how many customers", "SELECT name FROM customers", "lists rows"),
     ("orders per day", ORDERS, "one figure"),
     ("which customer has the most orders", f"{BY_CUSTOMER} LIMIT 1", "wrong way"),
+    ("which channel do most of the orders use", LATEST, "ranks by time"),
+    ("which channel has the most orders", LATEST, "ranks by time"),
+    ("the most common channel of orders", LATEST, "ranks by time"),
     ("how many orders", f"SELECT count(*) {WITH_ITEMS}", "order_items"),
     ("total of orders with items", f"SELECT sum(o.total_cents) {WITH_ITEMS}", "repeats rows of orders"),
     ("customers and orders", "SELECT c.name FROM customers c JOIN orders o ON o.id = c.id", "not linked"),
@@ -50,6 +54,7 @@ SOUND = [
     ("how many orders over 20 dollars", f"{ORDERS} WHERE total_cents > 2000"),
     ("how many orders have items", f"SELECT count(DISTINCT o.id) {WITH_ITEMS}"),
     ("our keenest customer", f"{BY_CUSTOMER} DESC LIMIT 1"),
+    ("channel of the most recent order", LATEST),
     ("top customer", f"{BY_CUSTOMER} DESC LIMIT 1"),
     ("How many orders are there? Write channels in lower case, such as web.", ORDERS),
     ("ranks of reviews", "SELECT rank() OVER (ORDER BY rating) FROM reviews"),
