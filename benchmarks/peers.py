@@ -47,7 +47,8 @@ class Vanna(Ollama):
 
     def __init__(self, catalog: Catalog, agent: Agent, options: ModelOptions) -> None:
         sampling = {"num_ctx": options.context_tokens, "temperature": 0, "num_predict": MAX_REPLY_TOKENS}
-        super().__init__({"model": options.sql, "options": sampling, "ollama_timeout": options.timeout_s})
+        server = {"ollama_host": options.host, "ollama_timeout": options.timeout_s}
+        super().__init__({"model": options.sql, "options": sampling, **server})
         self.config, self.static_documentation, self.language, self.max_tokens = None, "", None, 14_000
         self.dialect = DIALECTS[catalog.dialect]
         self._ddl, self._agent = ddl(catalog), agent
