@@ -16,6 +16,7 @@ from adapters.values import is_number
 from agent.answer import Answer, Result, Status
 from agent.plan.plan import Plan
 from agent.read.window import Window
+from agent.word.answers import TIED
 from digests.definition import Metric
 from digests.figures import usual_if_far
 from digests.periods import Period, Span
@@ -97,7 +98,7 @@ async def compare(
 def _tie(answer: Answer) -> str:
     if answer.status is Status.DECLINED:
         return answer.text
-    return "More rows tie with the last." * ("more rows tie with the last" in (answer.reading or ""))
+    return f"{TIED.capitalize()}." * (TIED in (answer.reading or ""))
 
 
 def _key(span: Span) -> tuple[float, float]:

@@ -18,6 +18,7 @@ from agent.run.database import TIES_SHOWN, Database, Fetched
 from agent.word.reading import describe, figure, so_far
 from agent.word.values import in_words
 
+TIED = "more rows tie with the last"
 _DOUBTS_NAMED = 2
 
 
@@ -28,7 +29,7 @@ def answered(
     result = replace(fetched.result, rows=rows[: len(rows) - fetched.tied])
     remarks = [describe(plan, database.catalog, database.now), *notes]
     if fetched.tied:
-        remarks.append("more rows tie with the last")
+        remarks.append(TIED)
     if result.truncated:
         remarks.append(f"cut short at {len(result.rows):,} rows")
     if fetched.age_s is not None:
