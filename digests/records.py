@@ -32,9 +32,8 @@ class Digest(BaseModel, frozen=True):
     zone: ZoneInfo
     next_run: datetime | None  # None while paused
     from_file: bool = False
-    plans: dict[
-        str, Plan
-    ] = {}  # by the fingerprint of the rights that it was read with, a space, and the phrase
+    # By the fingerprint of the rights that it was read with, a space, and the phrase.
+    plans: dict[str, Plan] = {}
     vocabulary: str = ""  # a fingerprint of the glossary and the sources by which those were resolved
     memories: dict[str, Memory] = {}  # by destination
     version: str = ""  # set by the store; empty until it is stored

@@ -46,9 +46,9 @@ async def check_chat(bot_token: str, api_url: str, chat: str) -> None:
         # Only a member may read a channel, and unlike conversations.info this needs no further scope.
         advice = f"Slack said {{}}: check the id {chat}, and /invite the bot to the channel."
         await _ask(client, "conversations.history", advice, channel=chat, limit=1)
-    elif (await _ask(client, "users.info", f"Slack said {{}}: check the id {chat}.", user=chat))["user"].get(
-        "deleted"
-    ):
+        return
+    account = await _ask(client, "users.info", f"Slack said {{}}: check the id {chat}.", user=chat)
+    if account["user"].get("deleted"):
         raise RowcallError(f"The Slack account {chat} is deactivated: name someone else.")
 
 

@@ -110,11 +110,8 @@ class Questions:
                 reply = replace(reply, note=f'{reply.note} · "right" saves this for "{card.stands_for}"')
         elif answer.sql and not answer.plan:  # it took several queries
             reply = replace(reply, offers=(SHOW_SQL,))
-        is_of_a_database = answer.route is not Route.TOOL and answer.status in (
-            Status.ANSWERED,
-            Status.UNSURE,
-        )
-        if self.agent.can_explore and is_of_a_database and answer.route is not Route.EXPLORED:
+        may_go_deeper = self.agent.can_explore and answer.route not in (Route.TOOL, Route.EXPLORED)
+        if may_go_deeper and answer.status in (Status.ANSWERED, Status.UNSURE):
             reply = replace(reply, offers=(*reply.offers, DIG_DEEPER))
         if answer.proposal and self.tasks:
             card = card.model_copy(update={"ticket": await self.tasks.open(answer.proposal)})
